@@ -1,0 +1,19 @@
+# The etch command. All of it but src/cli is the library etch_tools, which the tests link too.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(TOOL_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL zlib libzstd sqlite3)
+
+file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS
+  base/*.c model/*.c read/*.c gc/*.c analyze/*.c write/*.c report/*.c)
+add_library(etch_tools OBJECT ${tool_sources})
+target_include_directories(etch_tools PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(etch_tools PUBLIC PkgConfig::TOOL_LIBRARIES Threads::Threads m)
+include(report/assets.cmake OPTIONAL)
+
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(etch_command ${cli_sources})
+set_target_properties(etch_command PROPERTIES OUTPUT_NAME etch)
+target_link_libraries(etch_command PRIVATE etch_tools)
+
+if(ETCH_INSTALL)
+  install(TARGETS etch_command)
+endif()

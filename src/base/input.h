@@ -1,0 +1,39 @@
+/* The content of a file or pipe, whatever it is wrapped in.
+ *
+ * gzip and zstd are told by their first bytes and undone. Text that starts with a UTF-16 byte order
+ * mark comes out as UTF-8, and a UTF-8 mark is dropped. Reading reports progress. */
+#ifndef ETCH_BASE_INPUT_H
+#define ETCH_BASE_INPUT_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    INPUT_HEAD_BYTES = 64 << 10
+};
+
+struct input;
+
+/* Reads `descriptor` from where it stands, and closes it in input_close() or on failure.
+ * `name` is for messages, and must outlive the input. */
+struct input *input_open(int descriptor, const char *name, struct error *error);
+/* Reads bytes that outlive the input. */
+struct input *input_open_memory(const void *bytes, size_t length, const char *name,
+                                struct error *error);
+void input_close(struct input *input);
+
+const char *input_name(const struct input *input);
+/* The first INPUT_HEAD_BYTES of the content, or all of it if it is shorter. Consumes nothing. */
+const uint8_t *input_head(const struct input *input, size_t *length);
+/* Fills `buffer`; returns less than `length` only at the end, or at damage. */
+size_t input_read(struct input *input, void *buffer, size_t length);
+/* NULL, or why the content ended early: a cut or corrupt compressed stream, or a failed read. */
+const char *input_damage(const struct input *input);
+/* In place of input_read(): a descriptor that holds the whole content from offset 0, for pread.
+ * It is the file itself where that is plain, else a temporary copy. The input owns it.
+ * Returns -1 on failure. */
+int input_seekable(struct input *input, struct error *error);
+
+#endif

@@ -1,0 +1,33 @@
+/* Buffered writing to a file, standard output or memory; plain, gzip or zstd.
+ *
+ * A file is written under a temporary name and renamed by output_commit(), so a failed write leaves
+ * no half file and never destroys an input. The first failure is kept and reported by the commit.
+ */
+#ifndef ETCH_BASE_OUTPUT_H
+#define ETCH_BASE_OUTPUT_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <stddef.h>
+
+struct output;
+
+/* "-" is standard output. A path that ends in .gz or .zst is compressed. */
+struct output *output_open(const char *path, struct error *error);
+/* Appends to `text`, which is complete after the commit. */
+struct output *output_open_text(struct text *text);
+
+void output_write(struct output *output, const void *bytes, size_t length);
+void output_text(struct output *output, const char *text);
+__attribute__((format(printf, 2, 3))) void output_format(struct output *output, const char *format,
+                                                         ...);
+
+/* Each of these frees the output. */
+bool output_commit(struct output *output, struct error *error);
+void output_discard(struct output *output);
+
+/* Removes the temporary files of open outputs, for a process about to die. Async-signal-safe. */
+void output_remove_temporaries(void);
+
+#endif

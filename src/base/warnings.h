@@ -1,0 +1,29 @@
+/* What went wrong without stopping the work. A zeroed list is empty. */
+#ifndef ETCH_BASE_WARNINGS_H
+#define ETCH_BASE_WARNINGS_H
+
+#include "base/vector.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct warning {
+    const char *kind; /* a snake_case literal; part of the JSON output, so it never changes */
+    uint64_t count;
+    char *message;
+    bool message_has_count;
+};
+
+struct warnings {
+    VECTOR(struct warning) list;
+};
+
+/* One more occurrence of a kind. Only the first one's message is kept, and only it is formatted. */
+__attribute__((format(printf, 3, 4))) void warnings_note(struct warnings *warnings,
+                                                         const char *kind, const char *format, ...);
+/* A warning of its own, whose message already tells the count. */
+__attribute__((format(printf, 4, 5))) void warnings_add(struct warnings *warnings, const char *kind,
+                                                        uint64_t count, const char *format, ...);
+void warnings_free(struct warnings *warnings);
+
+#endif

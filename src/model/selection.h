@@ -1,0 +1,36 @@
+/* Which events a command wants. A zeroed selection wants them all. */
+#ifndef ETCH_MODEL_SELECTION_H
+#define ETCH_MODEL_SELECTION_H
+
+#include "model/catalog.h"
+
+/* Exact texts, or globs with * and ?. An empty list matches everything. */
+struct patterns {
+    const char *const *items;
+    size_t count;
+};
+
+struct selection {
+    struct patterns threads;    /* a tid or a name; each may be a comma list */
+    struct patterns categories; /* each may be a comma list; a leading - excludes */
+    struct patterns names;
+    /* A command's own test of names, asked once a name. It does not apply to counters. */
+    bool (*keeps_name)(const char *name);
+
+    /* By start time, from_ns <= start < to_ns, counted from the trace's start. */
+    bool has_from;
+    bool has_to;
+    int64_t from_ns;
+    int64_t to_ns;
+};
+
+/* The trace's start and the threads' names may come last, so these selections need two passes. */
+bool selection_needs_survey(const struct selection *selection);
+bool selection_is_everything(const struct selection *selection);
+
+bool selection_has_name(const struct selection *selection, const char *name);
+bool selection_has_category(const struct selection *selection, const char *category);
+bool selection_has_track(const struct selection *selection, const struct catalog *catalog,
+                         track_id track);
+
+#endif
