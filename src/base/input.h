@@ -1,7 +1,8 @@
 /* The content of a file or pipe, whatever it is wrapped in.
  *
  * gzip and zstd are told by their first bytes and undone. Text that starts with a UTF-16 byte order
- * mark comes out as UTF-8, and a UTF-8 mark is dropped. Reading reports progress. */
+ * mark comes out as UTF-8, and a UTF-8 mark is dropped. One thread at a time may read; reading on
+ * the thread that opened the input reports progress. */
 #ifndef ETCH_BASE_INPUT_H
 #define ETCH_BASE_INPUT_H
 

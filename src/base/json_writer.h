@@ -21,7 +21,7 @@ void json_begin_object(struct json_writer *json, const char *key);
 void json_end_object(struct json_writer *json);
 void json_begin_array(struct json_writer *json, const char *key);
 void json_end_array(struct json_writer *json);
-/* The next value starts on a new line. */
+/* The next value, or closing bracket, starts on a new line. */
 void json_break_line(struct json_writer *json);
 
 void json_null(struct json_writer *json, const char *key);
@@ -29,11 +29,15 @@ void json_bool(struct json_writer *json, const char *key, bool value);
 /* UNKNOWN (base/units.h) is written as null. */
 void json_int(struct json_writer *json, const char *key, int64_t value);
 void json_uint(struct json_writer *json, const char *key, uint64_t value);
+/* Exactly value / 1000, as from ns to µs. */
+void json_thousandths(struct json_writer *json, const char *key, int64_t value);
 /* NaN and the infinities are written as null. */
 void json_double(struct json_writer *json, const char *key, double value);
 /* NULL is written as null, and bad UTF-8 as U+FFFD. */
 void json_string(struct json_writer *json, const char *key, const char *text);
 void json_bytes(struct json_writer *json, const char *key, const char *text, size_t length);
+/* Writes the next value's key, where it may hold NULs; then pass that value a NULL key. */
+void json_key(struct json_writer *json, const char *key, size_t length);
 /* Text that is JSON already. */
 void json_raw(struct json_writer *json, const char *key, const char *text);
 

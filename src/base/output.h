@@ -10,6 +10,11 @@
 #include "base/text.h"
 
 #include <stddef.h>
+#include <sys/types.h>
+
+enum {
+    OUTPUT_RESERVED_BYTES = 256
+};
 
 struct output;
 
@@ -17,11 +22,18 @@ struct output;
 struct output *output_open(const char *path, struct error *error);
 /* Appends to `text`, which is complete after the commit. */
 struct output *output_open_text(struct text *text);
+/* A file gets the mode of the one it replaces, or the usual one. This takes from others what is not
+ * in `allowed`, so that what is made from a private trace stays private. */
+void output_restrict(struct output *output, mode_t allowed);
 
 void output_write(struct output *output, const void *bytes, size_t length);
 void output_text(struct output *output, const char *text);
 __attribute__((format(printf, 2, 3))) void output_format(struct output *output, const char *format,
                                                          ...);
+/* For formatting in place: room for OUTPUT_RESERVED_BYTES. Pass on the end of what was put there.
+ */
+char *output_reserve(struct output *output);
+void output_advance(struct output *output, const char *end);
 
 /* Each of these frees the output. */
 bool output_commit(struct output *output, struct error *error);

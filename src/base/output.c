@@ -1,0 +1,305 @@
+/* Bytes collect in a buffer, pass through the encoder if there is one, and go to the destination.
+ *
+ * Only a regular file is replaced by renaming. A device, a pipe or a standard stream under another
+ * name is written where it is. After a failure, writes are dropped. */
+#include "base/output.h"
+
+#include "base/codec.h"
+#include "base/descriptor.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    BUFFER_BYTES = 256 << 10,
+    MAX_TEMPORARIES = 8
+};
+
+struct output {
+    char *name;
+    struct text *text; /* the destination, or NULL for the descriptor */
+    int descriptor;
+    struct text temporary_path; /* empty when writing in place */
+    char *final_path;
+    mode_t mode;
+    const struct codec *codec;
+    void *codec_state;
+    uint8_t *encoded;
+    struct text formatted;
+    bool has_failed;
+    struct error failure;
+    char *buffer;
+    size_t used_bytes;
+};
+
+/* Atomic, so that a signal handler sees whole pointers. */
+static _Atomic(const char *) temporaries[MAX_TEMPORARIES];
+
+static void temporaries_replace(const char *old_path, const char *new_path) {
+    for (size_t i = 0; i < MAX_TEMPORARIES; i++) {
+        const char *expected = old_path;
+        if (atomic_compare_exchange_strong(&temporaries[i], &expected, new_path)) {
+            return;
+        }
+    }
+}
+
+void output_remove_temporaries(void) {
+    for (size_t i = 0; i < MAX_TEMPORARIES; i++) {
+        const char *path = atomic_load(&temporaries[i]);
+        if (path) {
+            unlink(path);
+        }
+    }
+}
+
+static void output_fail(struct output *output, const char *cause) {
+    if (!output->has_failed) {
+        output->has_failed = true;
+        error_set(&output->failure, "%s: cannot write: %s", output->name, cause);
+    }
+}
+
+static struct output *output_create(const char *name) {
+    struct output *output = memory_allocate(1, sizeof *output);
+    output->name = memory_copy_text(name);
+    output->descriptor = -1;
+    output->buffer = memory_resize(NULL, BUFFER_BYTES, 1);
+    return output;
+}
+
+static mode_t mode_for_new_file(void) {
+    mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+/* The temporary is in the file's own folder, since a rename cannot leave a file system. */
+static int output_open_beside(struct output *output, const char *path, mode_t mode) {
+    const char *slash = strrchr(path, '/');
+    struct text *temporary = &output->temporary_path;
+    text_format(temporary, "%.*s.etch-XXXXXX", slash ? (int)(slash - path + 1) : 0, path);
+    text_string(temporary);
+    int descriptor = mkostemp(temporary->items, O_CLOEXEC);
+    if (descriptor < 0) {
+        temporary->count = 0;
+        return -1;
+    }
+    temporaries_replace(NULL, temporary->items);
+    output->final_path = memory_copy_text(path);
+    output->mode = mode;
+    return descriptor;
+}
+
+static bool is_link(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+static bool is_standard_output(const struct stat *file) {
+    struct stat stream;
+    return fstat(STDOUT_FILENO, &stream) == 0 && stream.st_dev == file->st_dev &&
+           stream.st_ino == file->st_ino;
+}
+
+/* /dev/stderr, /dev/fd/3 and their like stand for an open descriptor, and not for a file's name. */
+static bool names_descriptor(const char *path) {
+    return is_link(path) && (strncmp(path, "/dev/", strlen("/dev/")) == 0 ||
+                             strncmp(path, "/proc/", strlen("/proc/")) == 0);
+}
+
+/* Returns the descriptor, or -1 with errno set. */
+static int output_open_path(struct output *output, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        if (errno != ENOENT || !path[0]) {
+            return -1;
+        }
+        return is_link(path) ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)
+                             : output_open_beside(output, path, mode_for_new_file());
+    }
+    if (is_link(path) && is_standard_output(&status)) {
+        return dup(STDOUT_FILENO);
+    }
+    if (!S_ISREG(status.st_mode) || names_descriptor(path)) {
+        return open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+    }
+    char target[PATH_MAX];
+    if (access(path, W_OK) != 0 || !realpath(path, target)) {
+        return -1;
+    }
+    return output_open_beside(output, target, status.st_mode & 0666);
+}
+
+struct output *output_open(const char *path, struct error *error) {
+    bool is_standard = strcmp(path, "-") == 0;
+    struct output *output = output_create(is_standard ? "standard output" : path);
+    output->descriptor = is_standard ? dup(STDOUT_FILENO) : output_open_path(output, path);
+    if (output->descriptor < 0) {
+        output_fail(output, strerror(errno));
+    }
+    output->codec = codec_for_path(path);
+    if (output->codec) {
+        output->encoded = memory_resize(NULL, BUFFER_BYTES, 1);
+        output->codec_state = output->codec->open();
+        if (!output->codec_state) {
+            output_fail(output, "the compressor does not start");
+        }
+    }
+    if (output->has_failed) {
+        *error = output->failure;
+        output_discard(output);
+        return NULL;
+    }
+    return output;
+}
+
+struct output *output_open_text(struct text *text) {
+    struct output *output = output_create("memory");
+    output->text = text;
+    return output;
+}
+
+void output_restrict(struct output *output, mode_t allowed) {
+    output->mode &= allowed | S_IRUSR | S_IWUSR;
+}
+
+static void output_deliver(struct output *output, const void *bytes, size_t length) {
+    if (output->text) {
+        text_append(output->text, bytes, length);
+    } else if (!output->has_failed && !descriptor_write(output->descriptor, bytes, length)) {
+        output_fail(output, strerror(errno));
+    }
+}
+
+static void output_encode(struct output *output, bool is_last) {
+    struct codec_buffers buffers = {
+        .from = (const uint8_t *)output->buffer,
+        .from_end = (const uint8_t *)output->buffer + output->used_bytes,
+        .to_end = output->encoded + BUFFER_BYTES,
+        .is_last = is_last,
+    };
+    enum codec_status status = CODEC_MORE;
+    while (!output->has_failed && status == CODEC_MORE &&
+           (is_last || buffers.from < buffers.from_end)) {
+        buffers.to = output->encoded;
+        status = output->codec->step(output->codec_state, &buffers);
+        output_deliver(output, output->encoded, (size_t)(buffers.to - output->encoded));
+    }
+    if (status == CODEC_FAILED) {
+        output_fail(output, buffers.problem);
+    }
+}
+
+static void output_flush(struct output *output, bool is_last) {
+    if (output->codec) {
+        output_encode(output, is_last);
+    } else {
+        output_deliver(output, output->buffer, output->used_bytes);
+    }
+    output->used_bytes = 0;
+}
+
+char *output_reserve(struct output *output) {
+    if (BUFFER_BYTES - output->used_bytes < OUTPUT_RESERVED_BYTES) {
+        output_flush(output, false);
+    }
+    return output->buffer + output->used_bytes;
+}
+
+void output_advance(struct output *output, const char *end) {
+    output->used_bytes = (size_t)(end - output->buffer);
+}
+
+void output_write(struct output *output, const void *bytes, size_t length) {
+    const char *next = bytes;
+    while (length > 0) {
+        if (output->used_bytes == BUFFER_BYTES) {
+            output_flush(output, false);
+        }
+        size_t room = BUFFER_BYTES - output->used_bytes;
+        size_t taken = length < room ? length : room;
+        memcpy(output->buffer + output->used_bytes, next, taken);
+        output->used_bytes += taken;
+        next += taken;
+        length -= taken;
+    }
+}
+
+void output_text(struct output *output, const char *text) {
+    output_write(output, text, strlen(text));
+}
+
+void output_format(struct output *output, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    output->formatted.count = 0;
+    text_vformat(&output->formatted, format, arguments);
+    va_end(arguments);
+    output_write(output, output->formatted.items, output->formatted.count);
+}
+
+/* Some file systems report a full disk only at the close. */
+static void output_close(struct output *output) {
+    if (output->descriptor >= 0 && close(output->descriptor) != 0 && errno != EINTR) {
+        output_fail(output, strerror(errno));
+    }
+    output->descriptor = -1;
+}
+
+static void output_replace_file(struct output *output) {
+    /* Where a file system has no modes this fails, and the file is good all the same. */
+    fchmod(output->descriptor, output->mode);
+    output_close(output);
+    if (output->has_failed) {
+        return;
+    }
+    if (rename(output->temporary_path.items, output->final_path) != 0) {
+        output_fail(output, strerror(errno));
+        return;
+    }
+    output->temporary_path.count = 0;
+}
+
+bool output_commit(struct output *output, struct error *error) {
+    output_flush(output, true);
+    if (output->final_path) {
+        output_replace_file(output);
+    } else {
+        output_close(output);
+    }
+    bool succeeded = !output->has_failed;
+    if (!succeeded) {
+        *error = output->failure;
+    }
+    output_discard(output);
+    return succeeded;
+}
+
+void output_discard(struct output *output) {
+    output_close(output);
+    if (output->temporary_path.count > 0) {
+        unlink(output->temporary_path.items);
+    }
+    if (output->final_path) {
+        temporaries_replace(output->temporary_path.items, NULL);
+    }
+    if (output->codec_state) {
+        output->codec->close(output->codec_state);
+    }
+    text_free(&output->temporary_path);
+    text_free(&output->formatted);
+    memory_free(output->final_path);
+    memory_free(output->encoded);
+    memory_free(output->buffer);
+    memory_free(output->name);
+    memory_free(output);
+}
