@@ -1,0 +1,189 @@
+/* What the garbage collectors in a trace did: collector -> cycle -> pauses, phases and amounts.
+ * docs/gc-metrics.md defines every figure.
+ *
+ * The model is plain data. It owns its texts, so it may outlive its trace, though its track and
+ * process ids then mean nothing. Times are on the trace's clock, as a span's are. What a source
+ * does not tell is UNKNOWN, NaN, NULL or NONE, and never 0. */
+#ifndef ETCH_GC_GC_MODEL_H
+#define ETCH_GC_GC_MODEL_H
+
+#include "base/durations.h"
+#include "base/warnings.h"
+#include "format/gc_events.h"
+#include "model/selection.h"
+#include "model/trace.h"
+
+/* Wall time is counted once, as the first of these that applies. */
+enum gc_time {
+    GC_TIME_PAUSE,       /* mutators are stopped */
+    GC_TIME_PARALLEL,    /* a helper thread, during its collector's pause */
+    GC_TIME_STALL,       /* a mutator waits for memory */
+    GC_TIME_INCREMENTAL, /* other work on a mutator */
+    GC_TIME_CONCURRENT,
+    GC_TIME_COUNT,
+};
+
+/* Some neighbouring items of one of the model's vectors. */
+struct gc_range {
+    uint32_t first;
+    uint32_t count;
+};
+
+/* A finished pause. */
+struct gc_pause {
+    uint32_t collector;
+    uint32_t cycle;   /* NONE if it is no part of one */
+    track_id track;   /* where it was recorded */
+    unsigned flags;   /* enum gc_flags; with GC_THREAD_LOCAL it stops only `track` */
+    int64_t start_ns; /* UNKNOWN if the source does not say when it fell */
+    int64_t duration_ns;
+    int64_t cpu_ns;
+    const char *name; /* the source's own word for it, such as "Pause Remark"; or NULL */
+};
+
+/* A finished stretch of one kind of work, on one thread. */
+struct gc_phase {
+    uint32_t collector; /* NONE for background work that no collector can be given */
+    uint32_t cycle;     /* or NONE */
+    track_id track;
+    unsigned flags; /* enum gc_flags */
+    enum gc_work work;
+    enum gc_time time; /* what most of self_ns was counted as */
+    const char *name;
+    int64_t start_ns; /* UNKNOWN if the source does not say */
+    int64_t duration_ns;
+    int64_t self_ns; /* exclusive of the phases inside it */
+    int64_t cpu_ns;
+};
+
+struct gc_cycle {
+    uint32_t collector;
+    unsigned flags; /* enum gc_flags, such as GC_FORCED */
+    track_id track; /* the thread that began it, or NONE */
+    int64_t id;     /* the collector's own number for it */
+    const char *kind;
+    const char *cause;
+    int64_t start_ns;    /* UNKNOWN if its beginning was lost, or is not logged */
+    int64_t seen_ns;     /* start_ns, or else when it was first seen: always known, for ordering */
+    int64_t duration_ns; /* UNKNOWN if either end is */
+    int64_t amounts[GC_AMOUNT_COUNT];
+    int64_t heap_before_bytes;
+    int64_t heap_after_bytes;
+    int64_t throughput_bytes_per_s;
+    struct gc_range pauses; /* in gc_model.cycle_pauses */
+};
+
+/* The least share of any window of this length that is not paused. */
+struct gc_utilisation {
+    int64_t window_ns;      /* as asked for */
+    double value;           /* NaN if the source does not place every pause */
+    int64_t worst_start_ns; /* the earliest window that is this bad */
+    int64_t worst_end_ns;   /* less than window_ns later if the window was clamped to the life */
+};
+
+/* A collector's phases of one name and kind of work. */
+struct gc_phase_total {
+    const char *name;
+    enum gc_work work;
+    int64_t count;
+    int64_t total_ns;
+    int64_t self_ns;
+};
+
+/* A collector's cycles of one kind and cause. */
+struct gc_cycle_group {
+    const char *kind;
+    const char *cause;
+    bool is_forced;
+    int64_t count;
+    int64_t pause_total_ns;
+    int64_t pause_max_ns;
+    int64_t freed_bytes;
+};
+
+struct gc_collector {
+    const char *name; /* "v8", "G1", or what etch_gc_create() was given; not unique */
+    process_id process;
+    int64_t pid;             /* UNKNOWN if the source has none, or has pid_text */
+    const char *pid_text;    /* a pid that is not a number, or NULL */
+    track_id thread;         /* the one thread that all its pauses stop, or NONE */
+    const char *thread_name; /* as catalog_describe_track() gives it, or NULL */
+    unsigned flags;          /* the GC_SOURCE_FLAGS of its events */
+    struct extent life;      /* what paused_share and mmu are taken over */
+
+    int64_t cycle_count;
+    int64_t forced_cycle_count;
+    int64_t freed_bytes;
+    int64_t allocation_bytes_per_s;
+    double paused_share;
+    int64_t pause_count;
+    struct distribution pause_distribution;
+    int64_t time_ns[GC_TIME_COUNT]; /* [GC_TIME_PAUSE] is the sum of its pauses */
+    int64_t cpu_ns;
+    /* Exclusive time; all UNKNOWN if the source names no phases. Safepoints count as other work,
+     * and stalls are not work. */
+    int64_t work_ns[GC_WORK_REPORTED];
+
+    struct gc_range pauses;                     /* in gc_model.pauses */
+    VECTOR(struct gc_utilisation) mmu;          /* in the order of the windows */
+    VECTOR(struct gc_phase_total) phase_totals; /* the largest self_ns first */
+    VECTOR(struct gc_cycle_group) cycle_groups; /* the largest pause_total_ns first */
+};
+
+/* A stretch in which a collector kept a mutator from its own work. */
+struct gc_delay {
+    int64_t start_ns;
+    int64_t end_ns;
+    uint32_t collector;
+    enum gc_time time; /* GC_TIME_PAUSE, GC_TIME_STALL or GC_TIME_INCREMENTAL */
+};
+
+struct gc_delays {
+    struct gc_delay *items;
+    size_t count;
+    size_t capacity;
+};
+
+struct gc_model {
+    int64_t start_ns; /* the trace's start, which results are counted from */
+    VECTOR(struct gc_collector) collectors;
+    VECTOR(struct gc_cycle) cycles; /* by seen_ns */
+    VECTOR(struct gc_pause) pauses; /* by collector, then time */
+    VECTOR(uint32_t) cycle_pauses;  /* indexes of pauses; by cycle, then time */
+    VECTOR(struct gc_phase) phases; /* by track, then time, outer ones first */
+    int64_t unattributed_ns;        /* exclusive time of the phases that have no collector */
+
+    struct string_pool texts;
+    struct gc_delay_index *delay_index;
+};
+
+struct gc_options {
+    bool exclude_forced;       /* leave out forced cycles, with their pauses and phases */
+    const int64_t *windows_ns; /* for the MMU; with none, 1, 2, 5, 10 ms and so on up to the life */
+    size_t window_count;
+    const struct selection *selection; /* what the trace was read under: it shortens each life */
+};
+
+/* The trace must hold values. `options` may be NULL. A trace with no GC data has no collectors. */
+struct gc_model *gc_model_build(const struct trace *trace, const struct gc_options *options,
+                                struct warnings *warnings);
+void gc_model_free(struct gc_model *model);
+
+/* For selection.keeps_name: could a span of this name be part of the model? */
+bool gc_model_uses_name(const char *name);
+
+/* Replaces `delays` with those of a thread or fiber between two times: the pauses that stop it,
+ * wherever they were recorded, its stalls and its incremental work. They are cut to the two times,
+ * in order, and do not overlap. Takes O(log n + result). Free them with VECTOR_FREE. */
+void gc_model_delays(const struct gc_model *model, const struct catalog *catalog, track_id track,
+                     int64_t from_ns, int64_t to_ns, struct gc_delays *delays);
+
+/* "pause", "parallel", "stall", "incremental" or "concurrent". */
+const char *gc_time_name(enum gc_time time);
+
+static inline const struct gc_pause *gc_cycle_pause(const struct gc_model *model,
+                                                    const struct gc_cycle *cycle, size_t index) {
+    return &model->pauses.items[model->cycle_pauses.items[cycle->pauses.first + index]];
+}
+
+#endif
