@@ -14,6 +14,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,7 +24,7 @@
 enum {
     LAYER_BUFFER_BYTES = 2 * INPUT_HEAD_BYTES,
     MAX_LAYERS = 4, /* bounds the recursion, and an archive that unpacks to itself */
-    PROGRESS_STEP_BYTES = 1 << 20
+    PROGRESS_STEP_BYTES = 256 << 10
 };
 
 struct layer {
@@ -48,7 +49,8 @@ struct input {
     uint8_t head[INPUT_HEAD_BYTES];
     size_t head_bytes;
     pthread_t opener;
-    uint64_t reported_bytes;
+    _Atomic uint64_t done_bytes; /* of the raw bytes */
+    uint64_t reported_bytes;     /* the opener's alone */
     bool is_damaged;
     struct error damage;
 };
@@ -220,13 +222,19 @@ const uint8_t *input_head(const struct input *input, size_t *length) {
     return input->head;
 }
 
-static void input_report_progress(struct input *input) {
-    uint64_t done = input->layers[0].produced_bytes;
-    uint64_t delivered = input->top->produced_bytes;
-    if (delivered - input->reported_bytes >= PROGRESS_STEP_BYTES &&
-        pthread_equal(pthread_self(), input->opener)) {
-        input->reported_bytes = delivered;
+void input_report_progress(struct input *input) {
+    uint64_t done = atomic_load_explicit(&input->done_bytes, memory_order_relaxed);
+    if (done - input->reported_bytes >= PROGRESS_STEP_BYTES) {
+        input->reported_bytes = done;
         progress_report(input->name, done, done <= input->size_bytes ? input->size_bytes : 0);
+    }
+}
+
+static void input_count_progress(struct input *input) {
+    atomic_store_explicit(&input->done_bytes, input->layers[0].produced_bytes,
+                          memory_order_relaxed);
+    if (pthread_equal(pthread_self(), input->opener)) {
+        input_report_progress(input);
     }
 }
 
@@ -246,7 +254,7 @@ size_t input_read(struct input *input, void *buffer, size_t length) {
             layer_fill(input, top);
         }
     }
-    input_report_progress(input);
+    input_count_progress(input);
     return total;
 }
 
@@ -271,7 +279,7 @@ int input_seekable(struct input *input, struct error *error) {
         }
         top->start = top->end;
         layer_fill(input, top);
-        input_report_progress(input);
+        input_count_progress(input);
     }
     return input->copy_descriptor;
 }

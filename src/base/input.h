@@ -30,6 +30,8 @@ const char *input_name(const struct input *input);
 const uint8_t *input_head(const struct input *input, size_t *length);
 /* Fills `buffer`; returns less than `length` only at the end, or at damage. */
 size_t input_read(struct input *input, void *buffer, size_t length);
+/* For the thread that opened the input, while another one reads it. */
+void input_report_progress(struct input *input);
 /* NULL, or why the content ended early: a cut or corrupt compressed stream, or a failed read. */
 const char *input_damage(const struct input *input);
 /* In place of input_read(): a descriptor that holds the whole content from offset 0, for pread.

@@ -52,14 +52,11 @@ static bool read_unicode_escape(const char *text, uint32_t *unit) {
     }
     *unit = 0;
     for (size_t i = 2; i < UNICODE_ESCAPE_BYTES; i++) {
-        char letter = (char)(text[i] | 0x20);
-        if (json_is_digit(text[i])) {
-            *unit = *unit << 4 | (uint32_t)(text[i] - '0');
-        } else if (letter >= 'a' && letter <= 'f') {
-            *unit = *unit << 4 | (uint32_t)(letter - 'a' + 10);
-        } else {
+        int digit = json_hex_digit(text[i]);
+        if (digit < 0) {
             return false;
         }
+        *unit = *unit << 4 | (uint32_t)digit;
     }
     return true;
 }

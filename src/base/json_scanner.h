@@ -91,6 +91,15 @@ static inline bool json_is_digit(char byte) {
     return byte >= '0' && byte <= '9';
 }
 
+/* -1 for a byte that is none. */
+static inline int json_hex_digit(char byte) {
+    int letter = byte | 0x20;
+    if (letter >= 'a' && letter <= 'f') {
+        return letter - 'a' + 10;
+    }
+    return json_is_digit(byte) ? byte - '0' : -1;
+}
+
 static inline bool json_is_string(struct json_token token) {
     return token.kind == JSON_STRING || token.kind == JSON_ESCAPED_STRING;
 }

@@ -198,7 +198,15 @@ void json_thousandths(struct json_writer *json, const char *key, int64_t value) 
 }
 
 void json_double(struct json_writer *json, const char *key, double value) {
-    json_raw(json, key, isfinite(value) ? format_double(value).text : "null");
+    if (!isfinite(value)) {
+        json_null(json, key);
+        return;
+    }
+    struct label label = format_double(value);
+    json_raw(json, key, label.text);
+    if (!strpbrk(label.text, ".eE")) {
+        output_text(json->output, ".0");
+    }
 }
 
 void json_string(struct json_writer *json, const char *key, const char *text) {

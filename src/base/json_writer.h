@@ -31,7 +31,7 @@ void json_int(struct json_writer *json, const char *key, int64_t value);
 void json_uint(struct json_writer *json, const char *key, uint64_t value);
 /* Exactly value / 1000, as from ns to µs. */
 void json_thousandths(struct json_writer *json, const char *key, int64_t value);
-/* NaN and the infinities are written as null. */
+/* Never looks like an integer. NaN and the infinities are written as null. */
 void json_double(struct json_writer *json, const char *key, double value);
 /* NULL is written as null, and bad UTF-8 as U+FFFD. */
 void json_string(struct json_writer *json, const char *key, const char *text);

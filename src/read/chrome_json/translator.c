@@ -1,0 +1,162 @@
+/* Reads single fields. Any of them may be absent or of an unexpected type. */
+#include "read/chrome_json/translator.h"
+
+#include "base/decimal.h"
+
+enum {
+    MICROSECOND_DIGITS = 3,
+    MAX_HEX_DIGITS = 16,
+    /* Whole microseconds of this many digits fit as nanoseconds. */
+    SHORT_TIME_DIGITS = 15
+};
+
+void translator_start(struct translator *translator, const char *file, struct builder *builder) {
+    struct catalog *catalog = builder_catalog(builder);
+    *translator = (struct translator){
+        .file = file,
+        .builder = builder,
+        .catalog = catalog,
+        .wants_args = builder_wants_args(builder),
+        .args.strings = &catalog->strings,
+    };
+}
+
+void translator_free(struct translator *translator) {
+    map_free(&translator->processes_by_pid);
+    map_free(&translator->fibers_by_tid);
+    map_free(&translator->tracks_by_number);
+    map_free(&translator->link_scopes);
+    json_args_free(&translator->args);
+    VECTOR_FREE(&translator->links);
+    text_free(&translator->scratch);
+}
+
+void translator_warn(struct translator *translator, enum problem problem) {
+    problem_report(builder_warnings(translator->builder), translator->file, problem,
+                   translator->batch->offset + translator->event_start);
+}
+
+struct json_token translator_member(const struct translator *translator, struct json_token object,
+                                    const char *key) {
+    struct json_token value = json_find_member(&translator->batch->buffer, object, key);
+    return value.kind == JSON_NULL ? (struct json_token){0} : value;
+}
+
+string_id translator_text(struct translator *translator, struct json_token token) {
+    return token.length ? json_args_intern(&translator->args, translator->text, token) : 0;
+}
+
+int64_t translator_time(const struct translator *translator, struct json_token token) {
+    const char *text = translator->text + token.start;
+    uint64_t whole_us;
+    if (token.length <= SHORT_TIME_DIGITS && decimal_to_natural(text, token.length, &whole_us)) {
+        return (int64_t)whole_us * 1000;
+    }
+    int64_t ns;
+    return decimal_to_scaled(text, token.length, MICROSECOND_DIGITS, &ns) ? ns : UNKNOWN;
+}
+
+/* Quotes make no difference to an integer in its usual spelling: PyTorch writes one thread both
+ * ways. Whatever else does not fit a number is kept as text, so that it stays distinct. */
+struct identity translator_identity(struct translator *translator, struct json_token token) {
+    const char *text = translator->text + token.start;
+    struct identity identity = {0};
+    size_t sign_bytes = text[0] == '-';
+    bool is_padded = token.kind != JSON_NUMBER && token.length > 1 && text[sign_bytes] == '0';
+    if (!is_padded && decimal_to_integer(text, token.length, &identity.number)) {
+        return identity;
+    }
+    /* A writer whose only numbers are doubles makes 7.0 of 7. */
+    bool is_whole = token.kind == JSON_NUMBER && token.length > 2 &&
+                    memcmp(text + token.length - 2, ".0", 2) == 0;
+    if (!is_whole || !decimal_to_integer(text, token.length - 2, &identity.number)) {
+        identity.text = translator_text(translator, token);
+    }
+    return identity;
+}
+
+static bool hex_to_natural(const char *text, size_t length, uint64_t *value) {
+    if (length <= 2 || length > 2 + MAX_HEX_DIGITS || text[0] != '0' || text[1] != 'x') {
+        return false;
+    }
+    *value = 0;
+    for (size_t i = 2; i < length; i++) {
+        int digit = json_hex_digit(text[i]);
+        if (digit < 0) {
+            return false;
+        }
+        *value = *value << 4 | (uint64_t)digit;
+    }
+    return true;
+}
+
+struct event_id translator_id(struct translator *translator, struct json_token token) {
+    const char *text = translator->text + token.start;
+    struct event_id id = {0};
+    if (token.kind != JSON_ABSENT && !decimal_to_natural(text, token.length, &id.value) &&
+        !hex_to_natural(text, token.length, &id.value)) {
+        id.value = translator_text(translator, token);
+        id.is_text = true;
+    }
+    return id;
+}
+
+struct arg_list translator_values(struct translator *translator, struct json_token object) {
+    struct json_args *args = &translator->args;
+    if (object.kind == JSON_ABSENT || json_token_is(translator->text, object, "{}")) {
+        return (struct arg_list){0};
+    }
+    args->list.count = 0;
+    if (object.kind != JSON_OBJECT) {
+        string_id key = string_intern_text(args->strings, "args");
+        json_args_add_token(args, key, &translator->batch->buffer, object);
+        return (struct arg_list){args->list.items, args->list.count};
+    }
+    json_args_add_token(args, 0, &translator->batch->buffer, object);
+    return (struct arg_list){args->list.items + 1, args->list.count - 2};
+}
+
+static process_id translator_process_of(struct translator *translator, struct identity pid) {
+    process_id declared = map_get(&translator->processes_by_pid, (uint64_t)pid.number, pid.text);
+    return declared != MAP_ABSENT ? declared : catalog_process(translator->catalog, pid, 0);
+}
+
+process_id translator_process(struct translator *translator) {
+    struct json_token pid = translator_field(translator, FIELD_PID);
+    return translator_process_of(translator, translator_identity(translator, pid));
+}
+
+static bool identity_equals(struct identity a, struct identity b) {
+    return a.number == b.number && a.text == b.text;
+}
+
+/* An event without a tid is on the main thread, whose tid is the pid: uftrace writes that. */
+track_id translator_thread(struct translator *translator) {
+    struct identity pid = translator_identity(translator, translator_field(translator, FIELD_PID));
+    struct json_token given_tid = translator_field(translator, FIELD_TID);
+    struct identity tid = given_tid.kind ? translator_identity(translator, given_tid) : pid;
+    if (translator->has_last_thread && identity_equals(tid, translator->last_tid) &&
+        identity_equals(pid, translator->last_pid)) {
+        return translator->last_thread;
+    }
+    process_id process = translator_process_of(translator, pid);
+    track_id thread =
+        map_get(&translator->fibers_by_tid, (uint64_t)tid.number, map_pair(process, tid.text));
+    if (thread == MAP_ABSENT) {
+        thread = catalog_thread(translator->catalog, process, tid);
+    }
+    translator->has_last_thread = true;
+    translator->last_pid = pid;
+    translator->last_tid = tid;
+    translator->last_thread = thread;
+    return thread;
+}
+
+track_id translator_numbered_track(const struct translator *translator, struct json_token number) {
+    uint64_t value;
+    if (!decimal_to_natural(translator->text + number.start, number.length, &value)) {
+        return NONE;
+    }
+    track_id track = map_get(&translator->tracks_by_number, value, 0);
+    return track == MAP_ABSENT ? NONE : track;
+}
