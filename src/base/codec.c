@@ -13,7 +13,8 @@
 #include <zstd.h>
 
 enum {
-    GZIP_WINDOW_BITS = MAX_WBITS + 16, /* 16 asks zlib for the gzip wrapper */
+    GZIP_WINDOW_BITS = MAX_WBITS + 16,        /* 16 asks zlib for the gzip wrapper */
+    ANY_WRAPPER_WINDOW_BITS = MAX_WBITS + 32, /* and 32 for that or its own */
     GZIP_MEMORY_LEVEL = 8,
     UTF16_UNIT_BYTES = 2
 };
@@ -54,7 +55,7 @@ static int gzip_run(struct gzip *gzip, struct codec_buffers *buffers, int (*run)
 
 static void *gzip_decoder_open(void) {
     struct gzip *gzip = memory_allocate(1, sizeof *gzip);
-    if (inflateInit2(&gzip->stream, GZIP_WINDOW_BITS) != Z_OK) {
+    if (inflateInit2(&gzip->stream, ANY_WRAPPER_WINDOW_BITS) != Z_OK) {
         memory_free(gzip);
         return NULL;
     }
@@ -240,6 +241,10 @@ const struct codec *codec_for_content(const uint8_t *head, size_t length) {
         }
     }
     return NULL;
+}
+
+const struct codec *codec_for_zlib(void) {
+    return &gzip_decoder;
 }
 
 const struct codec *codec_for_path(const char *path) {

@@ -1,4 +1,4 @@
-/* The wrappings that content comes in: compression and text encodings. For input.c and output.c.
+/* The wrappings that content comes in: compression and text encodings.
  *
  * A codec does no I/O. Each step moves bytes from one buffer to another, as many as it can. */
 #ifndef ETCH_BASE_CODEC_H
@@ -39,6 +39,8 @@ struct codec {
 
 /* What undoes the wrapping that content with this start is in, or NULL. */
 const struct codec *codec_for_content(const uint8_t *head, size_t length);
+/* What undoes a zlib stream, which has no magic number to be told by. */
+const struct codec *codec_for_zlib(void);
 /* What compresses a file of this name, or NULL. */
 const struct codec *codec_for_path(const char *path);
 /* The length of `path` without the ending that codec_for_path() goes by. */
