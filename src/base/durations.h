@@ -45,6 +45,7 @@ static inline size_t durations_count(const struct durations *durations) {
     return durations->short_ns.count + durations->long_ns.count;
 }
 
+void durations_merge(struct durations *durations, const struct durations *other);
 /* May reorder the bag. */
 struct distribution durations_distribution(struct durations *durations);
 void durations_histogram(const struct durations *durations, struct histogram *histogram);

@@ -35,6 +35,9 @@ bool invocation_has(const struct invocation *invocation, const char *option);
 const char *invocation_value(const struct invocation *invocation, const char *option);
 /* Leaves `*count` alone if the option was not given. Fails if it is not a whole number. */
 bool invocation_count(struct invocation *invocation, const char *option, size_t *count);
+/* The same for a duration such as 1.5s, and for a size such as 64M. */
+bool invocation_duration(struct invocation *invocation, const char *option, int64_t *ns);
+bool invocation_bytes(struct invocation *invocation, const char *option, uint64_t *bytes);
 
 /* Sets the error and returns EXIT_TROUBLE. */
 __attribute__((format(printf, 2, 3))) int invocation_fail(struct invocation *invocation,
@@ -49,5 +52,8 @@ struct trace *invocation_load_trace(struct invocation *invocation, const char *c
 
 /* The result object, open for members. */
 struct json_writer *invocation_json(struct invocation *invocation);
+
+/* For main: prints the warnings, ends the JSON, and frees everything. Returns the final status. */
+int invocation_finish(struct invocation *invocation, int status);
 
 #endif

@@ -16,6 +16,9 @@ const struct arg *args_find(struct arg_list args, string_id key);
 const struct arg *args_find_path(struct arg_list args, const struct string_pool *strings,
                                  const char *path);
 
+/* A copy that lasts as long as the arena. */
+struct arg_list args_copy(struct arg_list args, struct arena *arena);
+
 /* A number or bool as a double; NaN for NULL and for anything else. */
 double arg_number(const struct arg *arg);
 /* Appends the value as a person reads it: a string bare, anything else as JSON. */

@@ -37,6 +37,8 @@ struct builder *builder_create(struct catalog *catalog, const struct selection *
 void builder_begin_source(struct builder *builder, const char *name, const char *format);
 /* Hands on the source's spans. Links and objects wait, since they may cross sources. */
 void builder_end_source(struct builder *builder);
+/* In place of builder_end_source(), for a source that was refused: forgets what still waits. */
+void builder_drop_source(struct builder *builder);
 /* Hands on the rest, finishes the sink, and frees the builder. */
 void builder_finish(struct builder *builder);
 

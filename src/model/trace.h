@@ -47,7 +47,7 @@ struct trace {
     VECTOR(struct arg) args;
     VECTOR(struct async_span) async_spans; /* by span */
     VECTOR(struct sample) samples;         /* by track, then time */
-    VECTOR(struct link) links;             /* from and to are rows */
+    VECTOR(struct link) links;             /* by to_ns; from and to are rows */
     VECTOR(struct object) objects;
     VECTOR(struct snapshot) snapshots;   /* by time */
     VECTOR(struct fiber_run) fiber_runs; /* by fiber, then time */

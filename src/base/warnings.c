@@ -1,0 +1,43 @@
+#include "base/warnings.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+__attribute__((format(printf, 3, 0))) static void
+add(struct warnings *warnings, struct warning warning, const char *format, va_list arguments) {
+    struct text message = {0};
+    text_vformat(&message, format, arguments);
+    warning.message = (char *)text_string(&message);
+    VECTOR_PUSH(&warnings->list, warning);
+}
+
+void warnings_note(struct warnings *warnings, const char *kind, const char *format, ...) {
+    for (size_t i = 0; i < warnings->list.count; i++) {
+        struct warning *warning = &warnings->list.items[i];
+        if (!warning->message_has_count && strcmp(warning->kind, kind) == 0) {
+            warning->count++;
+            return;
+        }
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    add(warnings, (struct warning){.kind = kind, .count = 1}, format, arguments);
+    va_end(arguments);
+}
+
+void warnings_add(struct warnings *warnings, const char *kind, uint64_t count, const char *format,
+                  ...) {
+    struct warning warning = {.kind = kind, .count = count, .message_has_count = true};
+    va_list arguments;
+    va_start(arguments, format);
+    add(warnings, warning, format, arguments);
+    va_end(arguments);
+}
+
+void warnings_free(struct warnings *warnings) {
+    for (size_t i = 0; i < warnings->list.count; i++) {
+        memory_free(warnings->list.items[i].message);
+    }
+    VECTOR_FREE(&warnings->list);
+}

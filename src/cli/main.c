@@ -1,0 +1,109 @@
+/* Chooses the subcommand and runs it. The only file that ends the process. */
+#include "cli/arguments.h"
+#include "cli/help.h"
+#include "cli/suggest.h"
+#include "cli/terminal.h"
+#include "read/load.h"
+
+#include <etch/detail/version.h>
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+static void stop_for_memory(size_t max_bytes) {
+    const char *name = load_current_name();
+    output_remove_temporaries();
+    memory_set_budget(SIZE_MAX, NULL); /* the message needs a little */
+    print_message("%s%sout of memory, with a limit of %s; read less with --from, --to, --thread or "
+                  "--category, or raise --max-memory",
+                  name ? name : "", name ? ": " : "", format_bytes((int64_t)max_bytes).text);
+    _exit(EXIT_TROUBLE);
+}
+
+static void stop_for_signal(int number) {
+    output_remove_temporaries();
+    raise(number);
+}
+
+static void clean_up_on_signals(void) {
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    struct sigaction action = {.sa_handler = stop_for_signal, .sa_flags = SA_RESETHAND};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        struct sigaction inherited;
+        sigaction(numbers[i], NULL, &inherited);
+        /* A closed pipe ends etch quietly, even under a parent that ignores the signal. */
+        if (inherited.sa_handler != SIG_IGN || numbers[i] == SIGPIPE) {
+            sigaction(numbers[i], &action, NULL);
+        }
+    }
+    signal(SIGXFSZ, SIG_IGN); /* so that a write past the limit fails with a message */
+}
+
+static bool limit_memory(struct invocation *invocation) {
+    uint64_t max_bytes = memory_default_budget();
+    if (!invocation_bytes(invocation, "max-memory", &max_bytes)) {
+        return false;
+    }
+    memory_set_budget(max_bytes, stop_for_memory);
+    return true;
+}
+
+static int run(const struct command *command, int argc, char **argv) {
+    struct invocation invocation = {.command = command};
+    int status = EXIT_DONE;
+    if (!command->runs_program) {
+        clean_up_on_signals(); /* a program that etch runs inherits its signals untouched */
+    }
+    if (!arguments_parse(&invocation, argc, argv) || !limit_memory(&invocation)) {
+        status = command->runs_program ? EXIT_RUNNER_FAILED : EXIT_TROUBLE;
+    } else if (invocation_has(&invocation, "help")) {
+        help_print_command(command);
+    } else {
+        status = command->run(&invocation);
+    }
+    return invocation_finish(&invocation, status);
+}
+
+static const struct command *find_command(const char *name) {
+    struct suggestion suggestion = {.typed = name};
+    for (const struct command *const *command = commands_all(); *command; command++) {
+        if (strcmp((*command)->name, name) == 0) {
+            return *command;
+        }
+        suggestion_offer(&suggestion, (*command)->name);
+    }
+    if (suggestion.best) {
+        print_message("there is no subcommand \"%s\"; did you mean \"%s\"?", name, suggestion.best);
+    } else {
+        print_message("there is no subcommand \"%s\"; see etch --help", name);
+    }
+    return NULL;
+}
+
+int main(int argc, char **argv) {
+    terminal_init();
+    if (argc < 2) {
+        help_print_overview(stderr);
+        return EXIT_TROUBLE;
+    }
+    const char *word = argv[1];
+    if (strcmp(word, "--version") == 0) {
+        puts("etch " ETCH_VERSION);
+        return EXIT_DONE;
+    }
+    bool asks_help = strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+    if (asks_help && argc == 2) {
+        help_print_overview(stdout);
+        return EXIT_DONE;
+    }
+    const struct command *command = find_command(asks_help ? argv[2] : word);
+    if (!command) {
+        return EXIT_TROUBLE;
+    }
+    if (asks_help) {
+        help_print_command(command);
+        return EXIT_DONE;
+    }
+    return run(command, argc - 1, argv + 1);
+}

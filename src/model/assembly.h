@@ -1,0 +1,154 @@
+/* The inside of the builder, shared by its parts. Nothing outside src/model includes this.
+ *
+ *   builder.c   routes each event
+ *   waiting.c   sorts and pairs the events of a track that came in any order
+ *   async.c     pairs async events by id, and lays them out on tracks
+ *   nesting.c   the one stack machine: parents, depth and self time
+ *   ordered.c   feeds that machine directly
+ *   links.c     joins the ends of links
+ *   objects.c   joins the events of objects */
+#ifndef ETCH_MODEL_ASSEMBLY_H
+#define ETCH_MODEL_ASSEMBLY_H
+
+#include "model/builder.h"
+#include "model/selector.h"
+
+typedef VECTOR(struct arg) arg_vector;
+
+/* Values and links that are kept for an event until its turn comes. */
+struct attachments {
+    uint32_t first_arg; /* in builder.args */
+    uint32_t arg_count;
+    uint32_t first_link; /* in builder.link_ends, or NONE */
+};
+
+struct waiting_event {
+    int64_t time_ns;
+    int64_t duration_ns;
+    int64_t cpu_ns;
+    int64_t rank; /* among events of one time, the larger goes first */
+    string_id category;
+    string_id name;
+    struct attachments attached;
+    uint32_t begin_depth;  /* of a begin, its place on the stack of begins from 1; else 0 */
+    uint32_t async_origin; /* in builder.async_origins, or NONE */
+    uint8_t kind;
+    uint8_t flags;
+};
+
+struct waiting_track {
+    VECTOR(struct waiting_event) events;
+    size_t begins;
+    size_t ends;
+};
+
+/* An async or object event. */
+struct identified_event {
+    int64_t time_ns;
+    struct event_id id;
+    track_id thread;
+    string_id category;
+    string_id name;
+    string_id base_type;
+    struct attachments attached;
+    uint8_t kind;
+    uint8_t flags;
+};
+
+struct bound_link_end {
+    uint64_t id;
+    int64_t time_ns;
+    uint32_t space;  /* from builder_id_space() */
+    uint32_t handle; /* of the span that it is bound to, or NONE */
+    uint32_t next;   /* of the same event, or NONE */
+    string_id category;
+    string_id name;
+    enum link_role role;
+};
+
+struct open_span {
+    struct span span;
+    bool is_selected;
+    int64_t covered_ns; /* by children, which so far reach to covered_until_ns */
+    int64_t covered_until_ns;
+    int64_t end_ns;       /* waiting.c: known in advance */
+    uint32_t begin_depth; /* waiting.c */
+    uint64_t tag;         /* ordered.c */
+    arg_vector args;      /* ordered.c; it stays with the slot, to be used again */
+};
+
+struct span_stack {
+    struct builder *builder;
+    struct sink *sink;
+    track_id track;
+    bool is_selected;
+    bool waits; /* finished spans go to waiting.c, not to the sink */
+    size_t depth;
+    VECTOR(struct open_span) slots;
+};
+
+struct builder {
+    struct catalog *catalog;
+    struct sink *sink;
+    struct warnings *warnings;
+    struct selector selector;
+
+    VECTOR(struct waiting_track) waiting; /* by track */
+    VECTOR(track_id) waiting_tracks;      /* those that have events */
+    arg_vector args;
+    VECTOR(struct identified_event) async_events;
+    VECTOR(struct async_origin) async_origins;
+    VECTOR(struct identified_event) object_events;
+    arg_vector object_args;
+    VECTOR(struct bound_link_end) link_ends;
+
+    struct map id_spaces;
+    struct map expected_streams; /* (process, stream id) */
+    VECTOR(uint32_t) stream_counts; /* by process */
+    bool has_shared_process;
+    VECTOR(uint32_t) string_marks; /* scratch, by string; all 0 between uses */
+};
+
+/* builder.c */
+const char *builder_source_name(const struct builder *builder);
+uint32_t *builder_string_mark(struct builder *builder, string_id string);
+/* A number for the set of ids that `id` belongs to. */
+uint32_t builder_id_space(struct builder *builder, const struct event_id *id, track_id track,
+                          string_id category, string_id name);
+/* Adds a later event's values and links to an earlier one's. */
+void builder_join_attachments(struct builder *builder, struct attachments *to,
+                              const struct attachments *from);
+/* Of values with one key, keeps the last. Returns the new count. */
+size_t builder_drop_repeated_keys(struct builder *builder, struct arg *args, size_t count);
+bool identified_event_before(const void *a, const void *b, const void *context);
+
+/* waiting.c */
+void waiting_add(struct builder *builder, track_id track, const struct waiting_event *event);
+void waiting_flush(struct builder *builder);
+void waiting_discard(struct builder *builder);
+
+/* async.c: moves the async events to waiting tracks. */
+void async_flush(struct builder *builder);
+
+/* nesting.c */
+void nesting_init(struct span_stack *stack, struct builder *builder, track_id track);
+/* The caller fills in the slot's other fields. */
+struct open_span *nesting_open(struct span_stack *stack, string_id category, string_id name,
+                               unsigned flags, int64_t start_ns);
+/* `duration_ns` may be UNKNOWN. */
+void nesting_close(struct span_stack *stack, size_t level, int64_t duration_ns);
+void nesting_free(struct span_stack *stack);
+
+static inline struct open_span *nesting_at(const struct span_stack *stack, size_t level) {
+    return &stack->slots.items[stack->depth - 1 - level];
+}
+
+/* links.c: links_add() returns the first of the event's ends, or NONE. */
+uint32_t links_add(struct builder *builder, const struct event *event, track_id track);
+void links_bind(struct builder *builder, uint32_t first, const struct open_span *span);
+void links_flush(struct builder *builder);
+
+/* objects.c */
+void objects_flush(struct builder *builder);
+
+#endif

@@ -1,0 +1,135 @@
+#include "model/ordered.h"
+
+#include "model/assembly.h"
+
+/* Where a stack's spans go when they must wait: nowhere, since close_span() passes them on. */
+static struct sink no_sink;
+
+void builder_expect_stream(struct builder *builder, process_id process, uint64_t stream_id) {
+    uint32_t *seen = map_place(&builder->expected_streams, process, stream_id);
+    if (*seen == MAP_ABSENT) {
+        *seen = 1;
+        VECTOR_EXTEND(&builder->stream_counts, (size_t)process + 1);
+        builder->has_shared_process |= ++builder->stream_counts.items[process] > 1;
+    }
+}
+
+struct span_stack *stack_create(struct builder *builder, track_id track) {
+    struct span_stack *stack = memory_allocate(1, sizeof *stack);
+    nesting_init(stack, builder, track);
+    process_id process = catalog_track(builder->catalog, track)->process;
+    if (process < builder->stream_counts.count && builder->stream_counts.items[process] > 1) {
+        stack->waits = true;
+        stack->sink = &no_sink;
+    }
+    return stack;
+}
+
+size_t stack_depth(const struct span_stack *stack) {
+    return stack->depth;
+}
+
+uint64_t stack_tag(const struct span_stack *stack, size_t level) {
+    return nesting_at(stack, level)->tag;
+}
+
+static void note_time(const struct span_stack *stack, int64_t time_ns) {
+    extent_include(&catalog_track(stack->builder->catalog, stack->track)->life, time_ns);
+}
+
+void stack_add_args(struct span_stack *stack, size_t level, struct arg_list args) {
+    struct open_span *open = nesting_at(stack, level);
+    if (args.count > 0 && open->is_selected) {
+        VECTOR_APPEND(&open->args, args.items, args.count);
+    }
+}
+
+static void open_span(struct span_stack *stack, const struct event *event, unsigned flags,
+                      uint64_t tag) {
+    struct open_span *open =
+        nesting_open(stack, event->category, event->name, event->flags | flags, event->time_ns);
+    open->span.cpu_ns = event->cpu_ns; /* the clock, until the end makes it a difference */
+    open->tag = tag;
+    open->args.count = 0;
+    stack_add_args(stack, 0, event->args);
+}
+
+static void make_wait(const struct span_stack *stack, const struct span *span, int64_t duration_ns) {
+    struct event event = {
+        .kind = span->flags & SPAN_INSTANT ? EVENT_INSTANT : EVENT_COMPLETE,
+        .flags = span->flags,
+        .track = stack->track,
+        .category = span->category,
+        .name = span->name,
+        .time_ns = span->start_ns,
+        .duration_ns = duration_ns,
+        .cpu_ns = span->cpu_ns,
+        .args = span->args,
+    };
+    builder_add(stack->builder, &event);
+}
+
+static void close_span(struct span_stack *stack, size_t level, int64_t duration_ns) {
+    struct open_span *open = nesting_at(stack, level);
+    if (open->args.count > 0) {
+        size_t count = builder_drop_repeated_keys(stack->builder, open->args.items, open->args.count);
+        open->span.args = (struct arg_list){open->args.items, count};
+    }
+    if (stack->waits && open->span.start_ns != UNKNOWN) {
+        make_wait(stack, &open->span, duration_ns);
+    }
+    nesting_close(stack, level, duration_ns);
+}
+
+void stack_begin(struct span_stack *stack, const struct event *event, uint64_t tag) {
+    note_time(stack, event->time_ns);
+    open_span(stack, event, 0, tag);
+}
+
+void stack_begin_unknown(struct span_stack *stack) {
+    open_span(stack, &(struct event){.time_ns = UNKNOWN, .cpu_ns = UNKNOWN}, 0, 0);
+}
+
+void stack_end(struct span_stack *stack, size_t level, const struct event *event) {
+    struct span *span = &nesting_at(stack, level)->span;
+    note_time(stack, event->time_ns);
+    stack_add_args(stack, level, event->args);
+    bool has_cpu = span->cpu_ns != UNKNOWN && event->cpu_ns >= span->cpu_ns;
+    span->cpu_ns = has_cpu ? event->cpu_ns - span->cpu_ns : UNKNOWN;
+    bool has_duration = span->start_ns != UNKNOWN && event->time_ns >= span->start_ns;
+    close_span(stack, level, has_duration ? event->time_ns - span->start_ns : UNKNOWN);
+}
+
+void stack_abandon(struct span_stack *stack, size_t level) {
+    close_span(stack, level, UNKNOWN);
+}
+
+void stack_instant(struct span_stack *stack, const struct event *event) {
+    note_time(stack, event->time_ns);
+    open_span(stack, event, SPAN_INSTANT, 0);
+    close_span(stack, 0, 0);
+}
+
+void stack_link(struct span_stack *stack, size_t level, const struct event *event) {
+    note_time(stack, event->time_ns);
+    struct event link = *event;
+    link.kind = EVENT_LINK;
+    link.track = stack->track;
+    link.category = 0; /* ends match by id alone */
+    link.name = 0;
+    if (stack->waits) {
+        builder_add(stack->builder, &link);
+    } else {
+        uint32_t first = links_add(stack->builder, &link, stack->track);
+        links_bind(stack->builder, first, nesting_at(stack, level));
+    }
+}
+
+void stack_free(struct span_stack *stack) {
+    while (stack->depth > 0) {
+        nesting_at(stack, 0)->span.flags |= SPAN_OPEN_AT_END;
+        stack_abandon(stack, 0);
+    }
+    nesting_free(stack);
+    memory_free(stack);
+}
