@@ -1,11 +1,14 @@
-/* What a trace holds, and what each thread did last: a sink that keeps only counts and a few spans. */
+/* What a trace holds, and what each thread did last: a sink that keeps only counts and a few spans.
+ */
 #ifndef ETCH_ANALYZE_CENSUS_H
 #define ETCH_ANALYZE_CENSUS_H
 
 #include "model/catalog.h"
 #include "model/sink.h"
 
-enum { CENSUS_RECENT = 5 };
+enum {
+    CENSUS_RECENT = 5
+};
 
 struct census_event {
     string_id name;
@@ -18,7 +21,7 @@ struct census_event {
 struct track_census {
     uint64_t spans;
     uint64_t instants;
-    VECTOR(struct census_event) open; /* when the trace ended; the innermost first */
+    VECTOR(struct census_event) open;   /* when the trace ended; the innermost first */
     VECTOR(struct census_event) recent; /* a ring: see census_recent() */
 };
 

@@ -12,7 +12,8 @@ static void list_rows(const struct summary *summary, summary_listing *listed) {
     size_t count = summary->rows.count;
     uint32_t *by_cost = memory_allocate(count, sizeof *by_cost);
     uint32_t *next_sibling = memory_allocate(count, sizeof *next_sibling);
-    uint32_t *first_child = memory_allocate(count + 1, sizeof *first_child); /* the roots' is last */
+    uint32_t *first_child =
+        memory_allocate(count + 1, sizeof *first_child); /* the roots' is last */
     for (uint32_t i = 0; i <= count; i++) {
         first_child[i] = NONE;
     }

@@ -5,7 +5,10 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { FIRST_SLAB_BYTES = 4 << 10, LARGEST_SLAB_BYTES = 1 << 20 };
+enum {
+    FIRST_SLAB_BYTES = 4 << 10,
+    LARGEST_SLAB_BYTES = 1 << 20
+};
 
 struct arena_slab {
     struct arena_slab *older;

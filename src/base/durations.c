@@ -5,7 +5,12 @@
 
 #include <string.h>
 
-enum { RANK_COUNT = 5, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, LEAST_FOR_COUNTING = 128 };
+enum {
+    RANK_COUNT = 5,
+    DIGIT_BITS = 11,
+    DIGITS = 1 << DIGIT_BITS,
+    LEAST_FOR_COUNTING = 128
+};
 
 static bool short_before(const void *a, const void *b, const void *context) {
     (void)context;

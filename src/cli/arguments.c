@@ -6,7 +6,9 @@
 #include <string.h>
 
 /* getopt_long returns this plus the option's place in the list. */
-enum { FIRST_LONG_OPTION = 256 };
+enum {
+    FIRST_LONG_OPTION = 256
+};
 
 static const struct command_option reading_options[] = {
     {"thread", 0, "THREAD", "only these threads: tids, names or globs, with commas"},
@@ -50,8 +52,8 @@ static bool refuse_option(struct invocation *invocation, const option_vector *op
                           const char *word) {
     const struct command_option *known = option_of(options, optopt);
     if (known) {
-        return error_set(&invocation->error, known->value ? "--%s needs a value" : "--%s takes no value",
-                         known->name);
+        return error_set(&invocation->error,
+                         known->value ? "--%s needs a value" : "--%s takes no value", known->name);
     }
     struct suggestion suggestion = {.typed = word + strspn(word, "-")};
     for (size_t i = 0; !optopt && i < options->count; i++) {

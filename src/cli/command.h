@@ -9,7 +9,7 @@
 enum exit_status {
     EXIT_DONE = 0,
     EXIT_GATE_FAILED = 1,
-    EXIT_TROUBLE = 2, /* bad usage, or unreadable input */
+    EXIT_TROUBLE = 2,         /* bad usage, or unreadable input */
     EXIT_RUNNER_FAILED = 125, /* in place of EXIT_TROUBLE, where a program's status is passed on */
 };
 

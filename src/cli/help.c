@@ -37,7 +37,8 @@ static void print_options(const struct command *command) {
 }
 
 void help_print_command(const struct command *command) {
-    printf("usage: etch %s %s\n\n%s\noptions:\n", command->name, command->usage, command->description);
+    printf("usage: etch %s %s\n\n%s\noptions:\n", command->name, command->usage,
+           command->description);
     print_options(command);
     puts("\nexamples:");
     for (const char *line = command->examples; *line;) {

@@ -67,7 +67,8 @@ int invocation_fail(struct invocation *invocation, const char *format, ...) {
 
 bool invocation_load(struct invocation *invocation, const char *const *paths, size_t path_count,
                      struct catalog *catalog, struct sink *sink) {
-    struct load load = {paths, path_count, &invocation->selection, catalog, sink, &invocation->warnings};
+    struct load load = {paths,   path_count, &invocation->selection,
+                        catalog, sink,       &invocation->warnings};
     return load_files(&load, &invocation->error);
 }
 

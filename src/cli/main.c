@@ -92,7 +92,8 @@ int main(int argc, char **argv) {
         puts("etch " ETCH_VERSION);
         return EXIT_DONE;
     }
-    bool asks_help = strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+    bool asks_help =
+        strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
     if (asks_help && argc == 2) {
         help_print_overview(stdout);
         return EXIT_DONE;

@@ -4,7 +4,9 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { LONGEST_WORD = 96 };
+enum {
+    LONGEST_WORD = 96
+};
 
 static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
@@ -25,7 +27,8 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
                 row[k] = i + k;
                 continue;
             }
-            row[k] = least(least(above[k], row[k - 1]) + 1, above[k - 1] + !alike(a[i - 1], b[k - 1]));
+            row[k] =
+                least(least(above[k], row[k - 1]) + 1, above[k - 1] + !alike(a[i - 1], b[k - 1]));
             if (i > 1 && k > 1 && alike(a[i - 1], b[k - 2]) && alike(a[i - 2], b[k - 1])) {
                 row[k] = least(row[k], rows[(i + 1) % 3][k - 2] + 1);
             }
@@ -39,7 +42,8 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate) {
     size_t length = strlen(candidate);
     size_t allowed = typed_length < 3 ? 1 : 1 + typed_length / 4;
     size_t distance = allowed + 1;
-    if (typed_length <= LONGEST_WORD && length <= LONGEST_WORD && length <= typed_length + allowed) {
+    if (typed_length <= LONGEST_WORD && length <= LONGEST_WORD &&
+        length <= typed_length + allowed) {
         distance = edit_distance(suggestion->typed, typed_length, candidate, length);
     }
     if (distance > allowed) {

@@ -13,7 +13,11 @@
 #define PLAIN "\033[0m"
 
 /* A longer cell pushes the rest of its row along, and does not widen its column. */
-enum { WIDEST_COLUMN = 72, BAR_WIDTH = 20, GAP = 2 };
+enum {
+    WIDEST_COLUMN = 72,
+    BAR_WIDTH = 20,
+    GAP = 2
+};
 
 struct column {
     enum alignment alignment;
@@ -102,7 +106,10 @@ static void print_row(const struct table *table, size_t first_cell, bool has_col
         size_t padding = column->width > cell->width ? column->width - cell->width : 0;
         owed += column->alignment == ALIGN_RIGHT ? padding : 0;
         if (*text) {
-            const char *style = !has_colour ? "" : first_cell == 0 ? BOLD : cell->is_bar ? BLUE : "";
+            const char *style = !has_colour       ? ""
+                                : first_cell == 0 ? BOLD
+                                : cell->is_bar    ? BLUE
+                                                  : "";
             printf("%*s%s%s%s", (int)owed, "", style, text, *style ? PLAIN : "");
             owed = 0;
         }
@@ -124,8 +131,8 @@ void table_print(struct table *table) {
     memory_free(table);
 }
 
-__attribute__((format(printf, 2, 0))) static void print_styled(const char *style, const char *format,
-                                                               va_list arguments) {
+__attribute__((format(printf, 2, 0))) static void
+print_styled(const char *style, const char *format, va_list arguments) {
     struct text line = {0};
     struct text printable = {0};
     text_vformat(&line, format, arguments);

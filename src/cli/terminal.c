@@ -12,7 +12,12 @@
 #include <unistd.h>
 #include <wchar.h>
 
-enum { QUIET_MS = 1000, REDRAW_MS = 100, PROGRESS_BAR_WIDTH = 24, PROGRESS_TASK_BYTES = 36 };
+enum {
+    QUIET_MS = 1000,
+    REDRAW_MS = 100,
+    PROGRESS_BAR_WIDTH = 24,
+    PROGRESS_TASK_BYTES = 36
+};
 
 static int64_t next_draw_ms;
 static bool is_progress_shown;

@@ -103,7 +103,7 @@ struct builder {
     VECTOR(struct bound_link_end) link_ends;
 
     struct map id_spaces;
-    struct map expected_streams; /* (process, stream id) */
+    struct map expected_streams;    /* (process, stream id) */
     VECTOR(uint32_t) stream_counts; /* by process */
     bool has_shared_process;
     VECTOR(uint32_t) string_marks; /* scratch, by string; all 0 between uses */

@@ -67,7 +67,8 @@ static void release_lane(struct pairing *pairing, uint32_t lane) {
 }
 
 static uint32_t find_group(struct pairing *pairing, const struct identified_event *event) {
-    uint32_t space = builder_id_space(pairing->builder, &event->id, event->thread, event->category, 0);
+    uint32_t space =
+        builder_id_space(pairing->builder, &event->id, event->thread, event->category, 0);
     uint32_t *place = map_place(&pairing->group_index, event->id.value, space);
     if (*place == MAP_ABSENT) {
         *place = (uint32_t)pairing->groups.count;

@@ -1,4 +1,5 @@
-/* Takes each event from a reader, and routes it to the part of the builder that handles its kind. */
+/* Takes each event from a reader, and routes it to the part of the builder that handles its kind.
+ */
 #include "model/args.h"
 #include "model/assembly.h"
 
@@ -127,7 +128,8 @@ static void add_to_track(struct builder *builder, const struct event *event, int
     bool pairs = event->kind == EVENT_BEGIN || event->kind == EVENT_END;
     if (!selector_has_track(&builder->selector, event->track) ||
         (is_link && !builder->sink->link) ||
-        (!pairs && !is_link && event->link_count == 0 && event->time_ns < builder->selector.from_ns)) {
+        (!pairs && !is_link && event->link_count == 0 &&
+         event->time_ns < builder->selector.from_ns)) {
         return;
     }
     bool has_cpu = event->kind != EVENT_INSTANT && event->cpu_ns >= 0;
@@ -198,7 +200,8 @@ void builder_add(struct builder *builder, const struct event *event) {
     bool wants_spans = builder->sink->span_open || builder->sink->span_close;
     if (event->kind >= EVENT_OBJECT_CREATED) {
         add_object_event(builder, event);
-    } else if (wants_spans && event->kind >= EVENT_ASYNC_BEGIN && event->kind <= EVENT_ASYNC_INSTANT) {
+    } else if (wants_spans && event->kind >= EVENT_ASYNC_BEGIN &&
+               event->kind <= EVENT_ASYNC_INSTANT) {
         VECTOR_PUSH(&builder->async_events, identify(builder, event, &builder->args));
     } else if (wants_spans) {
         add_to_track(builder, event, duration_ns);

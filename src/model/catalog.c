@@ -3,7 +3,13 @@
 #include <inttypes.h>
 
 /* What the first word of a key in track_index holds. */
-enum track_key { KEY_TID, KEY_TID_TEXT, KEY_FIBER, KEY_COUNTER, KEY_NUMBERED };
+enum track_key {
+    KEY_TID,
+    KEY_TID_TEXT,
+    KEY_FIBER,
+    KEY_COUNTER,
+    KEY_NUMBERED
+};
 
 static uint64_t identity_key(struct identity identity) {
     return identity.text ? identity.text : (uint64_t)identity.number;
@@ -62,7 +68,8 @@ track_id catalog_fiber(struct catalog *catalog, process_id process, uint64_t num
 
 track_id catalog_counter(struct catalog *catalog, process_id process, string_id name,
                          string_id series) {
-    struct track track = {.kind = TRACK_COUNTER, .process = process, .name = name, .series = series};
+    struct track track = {
+        .kind = TRACK_COUNTER, .process = process, .name = name, .series = series};
     return find_track(catalog, map_pair(name, series), KEY_COUNTER, track);
 }
 

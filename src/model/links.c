@@ -100,7 +100,8 @@ void links_flush(struct builder *builder) {
     const struct bound_link_end *ends = builder->link_ends.items;
     size_t count = builder->link_ends.count;
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && ends[end].space == ends[first].space && ends[end].id == ends[first].id) {
+        while (end < count && ends[end].space == ends[first].space &&
+               ends[end].id == ends[first].id) {
             end++;
         }
         connect_ends_of_one_id(builder->sink, ends + first, end - first);

@@ -67,7 +67,8 @@ static void join(struct joining *joining, const struct identified_event *event) 
         joining->objects.items[object].deleted_ns = event->time_ns;
         return;
     }
-    struct snapshot snapshot = {object, event->thread, event->name, event->flags, event->time_ns, {0}};
+    struct snapshot snapshot = {object,       event->thread,  event->name,
+                                event->flags, event->time_ns, {0}};
     if (event->attached.arg_count > 0) {
         snapshot.args.items = joining->builder->object_args.items + event->attached.first_arg;
         snapshot.args.count = event->attached.arg_count;

@@ -54,7 +54,8 @@ static void open_span(struct span_stack *stack, const struct event *event, unsig
     stack_add_args(stack, 0, event->args);
 }
 
-static void make_wait(const struct span_stack *stack, const struct span *span, int64_t duration_ns) {
+static void make_wait(const struct span_stack *stack, const struct span *span,
+                      int64_t duration_ns) {
     struct event event = {
         .kind = span->flags & SPAN_INSTANT ? EVENT_INSTANT : EVENT_COMPLETE,
         .flags = span->flags,
@@ -72,7 +73,8 @@ static void make_wait(const struct span_stack *stack, const struct span *span, i
 static void close_span(struct span_stack *stack, size_t level, int64_t duration_ns) {
     struct open_span *open = nesting_at(stack, level);
     if (open->args.count > 0) {
-        size_t count = builder_drop_repeated_keys(stack->builder, open->args.items, open->args.count);
+        size_t count =
+            builder_drop_repeated_keys(stack->builder, open->args.items, open->args.count);
         open->span.args = (struct arg_list){open->args.items, count};
     }
     if (stack->waits && open->span.start_ns != UNKNOWN) {

@@ -65,12 +65,15 @@ static bool any_matches(const struct patterns *patterns, const char *text) {
 
 bool selection_has_track(const struct selection *selection, const struct catalog *catalog,
                          track_id id) {
-    enum { MOST_ANCESTORS = 64 }; /* a damaged trace may have a loop of parents */
+    enum {
+        MOST_ANCESTORS = 64
+    }; /* a damaged trace may have a loop of parents */
     bool matches = selection->threads.count == 0;
     struct text tid = {0};
     for (int step = 0; !matches && id != NONE && step < MOST_ANCESTORS; step++) {
         const struct track *track = catalog_track(catalog, id);
-        matches = track->name && any_matches(&selection->threads, catalog_text(catalog, track->name));
+        matches =
+            track->name && any_matches(&selection->threads, catalog_text(catalog, track->name));
         if (!matches && track->kind == TRACK_THREAD) {
             tid.count = 0;
             catalog_describe_identity(catalog, track->tid, &tid);

@@ -1,6 +1,10 @@
 #include "model/selector.h"
 
-enum track_verdict { TRACK_NOT_ASKED, TRACK_SELECTED, TRACK_LEFT_OUT };
+enum track_verdict {
+    TRACK_NOT_ASKED,
+    TRACK_SELECTED,
+    TRACK_LEFT_OUT
+};
 
 void selector_init(struct selector *selector, const struct selection *selection,
                    struct catalog *catalog) {
@@ -59,7 +63,8 @@ static bool accept_category(struct selector *selector, string_id category) {
     uint8_t *verdict = verdict_of(selector, category);
     if (!(*verdict & VERDICT_CATEGORY_ASKED)) {
         *verdict |= VERDICT_CATEGORY_ASKED;
-        if (selection_has_category(selector->selection, catalog_text(selector->catalog, category))) {
+        if (selection_has_category(selector->selection,
+                                   catalog_text(selector->catalog, category))) {
             *verdict |= VERDICT_CATEGORY_SELECTED;
             if (category) {
                 VECTOR_PUSH(&selector->catalog->categories, category);

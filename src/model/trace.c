@@ -159,11 +159,26 @@ void trace_free(struct trace *trace) {
     }
     const struct span_columns *spans = &trace->spans;
     void *arrays[] = {
-        spans->start_ns, spans->duration_ns, spans->self_ns, spans->cpu_ns, spans->name,
-        spans->category, spans->track, spans->parent, spans->depth, spans->args, spans->flags,
-        trace->args.items, trace->async_spans.items, trace->samples.items, trace->links.items,
-        trace->objects.items, trace->snapshots.items, trace->fiber_runs.items,
-        trace->rows_by_track, trace->first_row_of_track,
+        spans->start_ns,
+        spans->duration_ns,
+        spans->self_ns,
+        spans->cpu_ns,
+        spans->name,
+        spans->category,
+        spans->track,
+        spans->parent,
+        spans->depth,
+        spans->args,
+        spans->flags,
+        trace->args.items,
+        trace->async_spans.items,
+        trace->samples.items,
+        trace->links.items,
+        trace->objects.items,
+        trace->snapshots.items,
+        trace->fiber_runs.items,
+        trace->rows_by_track,
+        trace->first_row_of_track,
     };
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
         memory_free(arrays[i]);

@@ -2,7 +2,10 @@
 #include "base/sort.h"
 #include "model/assembly.h"
 
-enum { RANK_OF_INSTANT = -1, RANK_OF_LINK = -2 };
+enum {
+    RANK_OF_INSTANT = -1,
+    RANK_OF_LINK = -2
+};
 
 void waiting_add(struct builder *builder, track_id track, const struct waiting_event *event) {
     VECTOR_EXTEND(&builder->waiting, (size_t)track + 1);
@@ -147,7 +150,8 @@ static void replay_span(struct replay *replay, const struct waiting_event *event
         flags |= SPAN_OPEN_AT_END;
     }
 
-    struct open_span *open = nesting_open(stack, event->category, event->name, flags, event->time_ns);
+    struct open_span *open =
+        nesting_open(stack, event->category, event->name, flags, event->time_ns);
     open->end_ns = end_ns;
     open->begin_depth = event->begin_depth;
     open->span.duration_ns = event->duration_ns;

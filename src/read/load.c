@@ -42,7 +42,8 @@ static struct input *open_file(const struct file *file, struct error *error) {
         lseek(file->copy, 0, SEEK_SET);
         descriptor = dup(file->copy);
     } else {
-        descriptor = is_standard_input(file) ? dup(STDIN_FILENO) : open(file->path, O_RDONLY | O_CLOEXEC);
+        descriptor =
+            is_standard_input(file) ? dup(STDIN_FILENO) : open(file->path, O_RDONLY | O_CLOEXEC);
     }
     if (descriptor < 0) {
         error_set(error, "%s: %s", name_of(file), strerror(errno));
@@ -183,7 +184,8 @@ static void warn_of_loss(const struct load *load) {
     int64_t overwritten = 0;
     for (size_t i = 0; i < catalog->sources.count; i++) {
         dropped = add_saturating(dropped, catalog->sources.items[i].dropped & INT64_MAX);
-        overwritten = add_saturating(overwritten, catalog->sources.items[i].overwritten & INT64_MAX);
+        overwritten =
+            add_saturating(overwritten, catalog->sources.items[i].overwritten & INT64_MAX);
     }
     const char *name = catalog->sources.count == 1
                            ? catalog_text(catalog, catalog->sources.items[0].name)
@@ -238,6 +240,7 @@ bool load_files(const struct load *load, struct error *error) {
 }
 
 bool load_memory(const struct load *load, const void *bytes, size_t length, struct error *error) {
-    struct file file = {.path = "memory", .bytes = bytes ? bytes : "", .length = length, .copy = -1};
+    struct file file = {
+        .path = "memory", .bytes = bytes ? bytes : "", .length = length, .copy = -1};
     return load_all(load, &(file_vector){&file, 1, 1}, error);
 }

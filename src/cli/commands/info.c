@@ -7,7 +7,12 @@
 #include <string.h>
 #include <time.h>
 
-enum { MOST_THREADS = 40, MOST_OPEN_SPANS = 24, MOST_CATEGORIES = 30, LONGEST_VALUES = 100 };
+enum {
+    MOST_THREADS = 40,
+    MOST_OPEN_SPANS = 24,
+    MOST_CATEGORIES = 30,
+    LONGEST_VALUES = 100
+};
 
 static const struct {
     const char *word;
@@ -63,7 +68,8 @@ static void write_event(const struct catalog *catalog, const struct census_event
     json_int(json, "start_ns", event->start_ns - catalog->life.first_ns);
     json_int(json, "duration_ns", event->duration_ns);
     json_begin_object(json, "args");
-    args_write_json((struct arg_list){event->args.items, event->args.count}, &catalog->strings, json);
+    args_write_json((struct arg_list){event->args.items, event->args.count}, &catalog->strings,
+                    json);
     json_end_object(json);
     json_end_object(json);
 }
@@ -135,7 +141,8 @@ static void add_count(struct table *table, const char *label, uint64_t count) {
     table_count(table, (int64_t)count);
 }
 
-static void add_times(struct table *table, const struct catalog *catalog, const struct source *all) {
+static void add_times(struct table *table, const struct catalog *catalog,
+                      const struct source *all) {
     int64_t wall_start_ns = wall_start_of(catalog, all);
     time_t seconds = wall_start_ns / 1000000000;
     struct tm calendar;
@@ -153,7 +160,8 @@ static void add_categories(struct table *table, const struct catalog *catalog) {
     struct text list = {0};
     size_t count = catalog->categories.count;
     for (size_t i = 0; i < count && i < MOST_CATEGORIES; i++) {
-        text_format(&list, "%s%s", i ? "  " : "", catalog_text(catalog, catalog->categories.items[i]));
+        text_format(&list, "%s%s", i ? "  " : "",
+                    catalog_text(catalog, catalog->categories.items[i]));
     }
     if (count > MOST_CATEGORIES) {
         text_format(&list, "  and %zu more", count - MOST_CATEGORIES);
@@ -166,7 +174,8 @@ static void add_categories(struct table *table, const struct catalog *catalog) {
 static void print_totals(const struct census *census, const struct source *all) {
     const struct catalog *catalog = &census->catalog;
     if (catalog->sources.count == 1) {
-        print_heading("%s: %s, %s", catalog_text(catalog, all->name), all->format, states[all->state].phrase);
+        print_heading("%s: %s, %s", catalog_text(catalog, all->name), all->format,
+                      states[all->state].phrase);
     } else {
         print_heading("%zu files: %s, %s%s", catalog->sources.count, all->format,
                       all->state == SOURCE_CLEAN ? "" : "at least one ", states[all->state].phrase);
@@ -232,7 +241,8 @@ static void add_event(struct table *table, const struct catalog *catalog, const 
                       const struct census_event *event) {
     struct text values = {0};
     for (size_t i = 0; i < event->args.count; i += arg_extent(&event->args.items[i])) {
-        text_format(&values, "%s%s=", i ? " " : "", catalog_text(catalog, event->args.items[i].key));
+        text_format(&values, "%s%s=", i ? " " : "",
+                    catalog_text(catalog, event->args.items[i].key));
         arg_describe(&event->args.items[i], &catalog->strings, &values);
     }
     if (values.count > LONGEST_VALUES) {
@@ -243,7 +253,8 @@ static void add_event(struct table *table, const struct catalog *catalog, const 
     }
     table_text(table, label);
     table_text(table, catalog_text(catalog, event->name));
-    table_format(table, "began %s before the end", format_duration(catalog->life.last_ns - event->start_ns).text);
+    table_format(table, "began %s before the end",
+                 format_duration(catalog->life.last_ns - event->start_ns).text);
     if (event->is_instant || event->duration_ns == UNKNOWN) {
         table_text(table, event->is_instant ? "instant" : "");
     } else {
@@ -258,7 +269,8 @@ static void print_last_moments(const struct census *census, track_id id) {
     struct text name = {0};
     catalog_describe_track(&census->catalog, id, &name);
     print_line("%s", "");
-    print_heading("%s, when the trace ends%s", text_string(&name), track->open.count ? "" : ": in no span");
+    print_heading("%s, when the trace ends%s", text_string(&name),
+                  track->open.count ? "" : ": in no span");
     text_free(&name);
     struct table *table = table_create(2);
     for (int i = 0; i < 5; i++) {
@@ -281,7 +293,8 @@ static void print_last_moments(const struct census *census, track_id id) {
 static bool died_at_work(const struct census *census, track_id id, const struct source *all) {
     const struct track *track = catalog_track(&census->catalog, id);
     const struct track_census *counts = &census->tracks.items[id];
-    bool crashed = track->process != NONE && census->catalog.processes.items[track->process].crashed;
+    bool crashed =
+        track->process != NONE && census->catalog.processes.items[track->process].crashed;
     if (track->kind == TRACK_THREAD && !track->exited && crashed) {
         return counts->open.count + counts->recent.count > 0;
     }
@@ -317,9 +330,10 @@ const struct command info_command = {
     .name = "info",
     .summary = "show what a trace holds, what was lost, and where a crash happened",
     .usage = "TRACE...",
-    .description = "Counts the events of each kind, and those that were dropped or overwritten, and\n"
-                   "lists the threads. For a trace that was not closed, it shows the spans that each\n"
-                   "thread was in, and its last events.\n",
+    .description =
+        "Counts the events of each kind, and those that were dropped or overwritten, and\n"
+        "lists the threads. For a trace that was not closed, it shows the spans that each\n"
+        "thread was in, and its last events.\n",
     .examples = "etch info app.etch\n"
                 "etch info app.crash-1.etch --thread 'worker*'\n",
     .reads_traces = true,

@@ -6,7 +6,10 @@
 #include "cli/table.h"
 #include "cli/terminal.h"
 
-enum { DEFAULT_ROW_LIMIT = 40, DEEPEST_INDENT = 24 };
+enum {
+    DEFAULT_ROW_LIMIT = 40,
+    DEEPEST_INDENT = 24
+};
 
 static const char *describe_thread(const struct summary *summary, const struct summary_row *row,
                                    struct text *text) {
@@ -69,7 +72,8 @@ struct extra_columns {
     bool cpu;
 };
 
-static struct table *start_table(const struct summary_grouping *grouping, struct extra_columns has) {
+static struct table *start_table(const struct summary_grouping *grouping,
+                                 struct extra_columns has) {
     static const char *const spread[] = {"p50", "p90", "p99", "max"};
     struct table *table = table_create(0);
     table_column(table, "span", ALIGN_LEFT);
@@ -269,9 +273,10 @@ const struct command summary_command = {
     .name = "summary",
     .summary = "show count, total, self time and percentiles for each span name",
     .usage = "TRACE... [--tree] [--by-thread] [--by-arg KEY] [--histogram NAME]",
-    .description = "Shows statistics for each span name, the largest total first. Self time is what\n"
-                   "no child span covers. Percentiles are exact. Spans that never ended are counted\n"
-                   "as incomplete, and are in no other figure.\n",
+    .description =
+        "Shows statistics for each span name, the largest total first. Self time is what\n"
+        "no child span covers. Percentiles are exact. Spans that never ended are counted\n"
+        "as incomplete, and are in no other figure.\n",
     .examples = "etch summary app.etch\n"
                 "etch summary app.etch --tree --from 2s --to 3s\n"
                 "etch summary app.etch --name request --by-arg tenant\n",
