@@ -30,6 +30,10 @@
 #define GC_KEY_CPU "cpu_ns"
 #define GC_KEY_HEAP_BEFORE "heap_before_bytes"
 #define GC_KEY_HEAP_AFTER "heap_after_bytes"
+/* Spans on a thread must nest, and pauses and phases need not. So one may be cut where an outer one
+ * ends, and resumed at once. The two pieces hold the same number under these keys. */
+#define GC_KEY_CUT "cut"
+#define GC_KEY_RESUMES "resumes"
 
 /* The first four have the values of their namesakes in <etch/gc.h>. */
 enum gc_flags {
@@ -38,19 +42,18 @@ enum gc_flags {
     GC_CLEAR_SOFT_REFS = 1 << 2,
     GC_THREAD_LOCAL = 1 << 3,
     GC_CONCURRENT = 1 << 4, /* a phase on a thread that is no mutator */
-    GC_RESUMED = 1 << 5,    /* continues a span that was cut so that an outer one could end */
 
-    GC_SAMPLED = 1 << 6,   /* the source shows only some collections */
-    GC_UNTIMED = 1 << 7,   /* the source has no clock: times give only the order */
+    GC_SAMPLED = 1 << 5,   /* the source shows only some collections */
+    GC_UNTIMED = 1 << 6,   /* the source has no clock: times give only the order */
+    GC_PARTIAL = 1 << 7,   /* the source shows only some kinds of work, and no helper threads */
     GC_NO_PAUSES = 1 << 8, /* the source leaves out the pauses */
-    GC_NO_PHASES = 1 << 9, /* the source leaves out some phases, or all of them */
-    GC_NO_PID = 1 << 10,   /* the source does not name the process */
+    GC_NO_PID = 1 << 9,    /* the source does not name the process */
 };
 
 enum {
     /* These describe the source, and so hold for the whole collector. */
-    GC_SOURCE_FLAGS = GC_SAMPLED | GC_UNTIMED | GC_NO_PAUSES | GC_NO_PHASES | GC_NO_PID,
-    GC_FLAG_COUNT = 11,
+    GC_SOURCE_FLAGS = GC_SAMPLED | GC_UNTIMED | GC_PARTIAL | GC_NO_PAUSES | GC_NO_PID,
+    GC_FLAG_COUNT = 10,
     GC_FLAGS_TEXT_BYTES = 128,
 };
 
@@ -82,8 +85,8 @@ enum gc_amount {
 
 static inline const char *gc_flag_name(unsigned bit) {
     static const char *const names[GC_FLAG_COUNT] = {
-        "forced",  "conservative", "clear_soft_refs", "thread_local", "concurrent", "resumed",
-        "sampled", "untimed",      "no_pauses",       "no_phases",    "no_pid",
+        "forced",  "conservative", "clear_soft_refs", "thread_local", "concurrent",
+        "sampled", "untimed",      "partial",         "no_pauses",    "no_pid",
     };
     return names[bit];
 }

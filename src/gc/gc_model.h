@@ -10,6 +10,7 @@
 #include "base/durations.h"
 #include "base/warnings.h"
 #include "format/gc_events.h"
+#include "gc/intervals.h"
 #include "model/selection.h"
 #include "model/trace.h"
 
@@ -77,7 +78,7 @@ struct gc_cycle {
 struct gc_utilisation {
     int64_t window_ns;      /* as asked for */
     double value;           /* NaN if the source does not place every pause */
-    int64_t worst_start_ns; /* the earliest window that is this bad */
+    int64_t worst_start_ns; /* a window that is this bad */
     int64_t worst_end_ns;   /* less than window_ns later if the window was clamped to the life */
 };
 
@@ -117,11 +118,12 @@ struct gc_collector {
     int64_t allocation_bytes_per_s;
     double paused_share;
     int64_t pause_count;
+    int64_t unfinished_pause_count; /* these are in no other figure */
     struct distribution pause_distribution;
     int64_t time_ns[GC_TIME_COUNT]; /* [GC_TIME_PAUSE] is the sum of its pauses */
     int64_t cpu_ns;
-    /* Exclusive time; all UNKNOWN if the source names no phases. Safepoints count as other work,
-     * and stalls are not work. */
+    /* Exclusive time; all UNKNOWN if the source names no phases, and some if it is GC_PARTIAL.
+     * Safepoints count as other work, and stalls are not work. */
     int64_t work_ns[GC_WORK_REPORTED];
 
     struct gc_range pauses;                     /* in gc_model.pauses */
@@ -154,7 +156,7 @@ struct gc_model {
     int64_t unattributed_ns;        /* exclusive time of the phases that have no collector */
 
     struct string_pool texts;
-    struct gc_delay_index *delay_index;
+    struct intervals delays;
 };
 
 struct gc_options {
@@ -174,7 +176,7 @@ bool gc_model_uses_name(const char *name);
 
 /* Replaces `delays` with those of a thread or fiber between two times: the pauses that stop it,
  * wherever they were recorded, its stalls and its incremental work. They are cut to the two times,
- * in order, and do not overlap. Takes O(log n + result). Free them with VECTOR_FREE. */
+ * in order, and do not overlap. Takes O(log n) for each. Free them with VECTOR_FREE. */
 void gc_model_delays(const struct gc_model *model, const struct catalog *catalog, track_id track,
                      int64_t from_ns, int64_t to_ns, struct gc_delays *delays);
 

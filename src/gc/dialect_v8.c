@@ -1,0 +1,366 @@
+/* Recognises V8 and Oilpan in Chromium and Node traces.
+ *
+ * A heap belongs to one thread, and its pauses stop only that thread. Oilpan's work is V8's where
+ * the two collect together; where Oilpan collects alone it is a second collector of the thread.
+ * The heaps' threads are read first, so that the helpers' work can then be given to them. */
+#include "gc/draft.h"
+#include "gc/v8_names.h"
+
+#include <string.h>
+
+/* In place of a collector: more than one fits. */
+#define SEVERAL (NONE - 1)
+
+struct owner {
+    uint32_t collector;
+    uint32_t cycle;
+};
+
+struct v8 {
+    struct gc_draft *draft;
+    const struct trace *trace;
+    string_id type_key, reason_key, epoch_key, before_key, after_key;
+    const struct v8_name **meaning_of_name;
+    struct map owner_index; /* by process and kind of heap, and epoch */
+    VECTOR(struct owner) owners;
+    struct map only_collector; /* by process; SEVERAL if it has more */
+};
+
+/* The reading of one heap's thread. */
+struct heap_thread {
+    track_id track;
+    bool has_v8;
+    uint32_t v8;     /* collectors, or NONE until they are needed */
+    uint32_t oilpan; /* likewise */
+    int64_t v8_cycles;
+    int64_t oilpan_cycles;
+    struct owner oilpan_latest; /* the latest cycle that Oilpan made alone */
+    size_t oilpan_latest_pause;
+    struct owner pause; /* of the latest pause */
+    int64_t pause_end_ns;
+};
+
+/* Old V8 gave these steps the name of a whole collection. */
+static const char *const steps[] = {
+    "incremental marking",
+    "incremental finalization step",
+    "weak processing",
+    "invoke weak phantom callbacks",
+};
+
+static bool uses_name(const char *name) {
+    return v8_name_find(name)->role != V8_ROLE_NONE;
+}
+
+static const struct v8_name *meaning_of(struct v8 *self, uint32_t span) {
+    string_id name = self->trace->spans.name[span];
+    if (self->trace->spans.flags[span] & SPAN_INSTANT) {
+        name = 0;
+    }
+    if (!self->meaning_of_name[name]) {
+        self->meaning_of_name[name] = v8_name_find(catalog_text(&self->trace->catalog, name));
+    }
+    return self->meaning_of_name[name];
+}
+
+static process_id process_of(const struct v8 *self, track_id track) {
+    return catalog_track(&self->trace->catalog, track)->process;
+}
+
+/* Finds or adds the record of a span's epoch; NULL if it has none. */
+static struct owner *epoch_owner(struct v8 *self, uint32_t span) {
+    int64_t epoch = gc_span_integer(self->trace, span, self->epoch_key);
+    if (epoch == UNKNOWN) {
+        return NULL;
+    }
+    uint64_t heap = map_pair(process_of(self, self->trace->spans.track[span]),
+                             meaning_of(self, span)->traits & V8_OILPAN);
+    uint32_t *index = map_place(&self->owner_index, heap, (uint64_t)epoch);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)self->owners.count;
+        VECTOR_PUSH(&self->owners, (struct owner){NONE, NONE});
+    }
+    return &self->owners.items[*index];
+}
+
+static uint32_t collector_of(struct v8 *self, struct heap_thread *thread, bool is_oilpan) {
+    uint32_t *collector = is_oilpan ? &thread->oilpan : &thread->v8;
+    if (*collector == NONE) {
+        process_id process = process_of(self, thread->track);
+        *collector = gc_draft_add_collector(self->draft, is_oilpan ? "oilpan" : "v8", process);
+        self->draft->model->collectors.items[*collector].thread = thread->track;
+        uint32_t *only = map_place(&self->only_collector, process, 0);
+        *only = *only == MAP_ABSENT ? *collector : SEVERAL;
+    }
+    return *collector;
+}
+
+static struct gc_cycle *cycle_add(struct v8 *self, uint32_t span, struct owner *owner, int64_t id) {
+    const struct span_columns *spans = &self->trace->spans;
+    owner->cycle = gc_draft_add_cycle(self->draft, owner->collector, id, spans->start_ns[span]);
+    struct gc_cycle *cycle = &self->draft->model->cycles.items[owner->cycle];
+    cycle->flags = GC_THREAD_LOCAL;
+    cycle->track = spans->track[span];
+    cycle->start_ns = spans->start_ns[span];
+    cycle->duration_ns = spans->duration_ns[span];
+    return cycle;
+}
+
+static void pause_add(struct v8 *self, struct heap_thread *thread, uint32_t span,
+                      struct owner owner, const char *name) {
+    struct gc_pause pause = gc_draft_pause(self->draft, span, owner.collector);
+    pause.cycle = owner.cycle;
+    pause.flags = GC_THREAD_LOCAL;
+    pause.name = name;
+    VECTOR_PUSH(&self->draft->model->pauses, pause);
+    thread->pause = owner;
+    thread->pause_end_ns = time_max(thread->pause_end_ns, pause.start_ns + pause.duration_ns);
+}
+
+static bool is_step(const char *type) {
+    for (size_t i = 0; type && i < COUNT_OF(steps); i++) {
+        if (strcmp(type, steps[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int64_t size_value(const struct v8 *self, uint32_t span, string_id key) {
+    int64_t bytes = gc_span_integer(self->trace, span, key);
+    return bytes >= 0 ? bytes : UNKNOWN;
+}
+
+static void read_v8_pause(struct v8 *self, struct heap_thread *thread, uint32_t span) {
+    const char *name = gc_draft_text(self->draft, self->trace->spans.name[span]);
+    const char *type =
+        gc_draft_text(self->draft, gc_span_string(self->trace, span, self->type_key));
+    struct owner owner = {collector_of(self, thread, false), NONE};
+    if (is_step(type)) {
+        pause_add(self, thread, span, owner, type);
+        return;
+    }
+    struct gc_cycle *cycle = cycle_add(self, span, &owner, ++thread->v8_cycles);
+    cycle->kind = strcmp(name, "MinorGC") == 0 ? "minor" : "major";
+    cycle->cause = type;
+    cycle->flags |= type && strcmp(type, "testing") == 0 ? GC_FORCED : 0;
+    cycle->heap_before_bytes = size_value(self, span, self->before_key);
+    cycle->heap_after_bytes = size_value(self, span, self->after_key);
+    if (cycle->heap_before_bytes != UNKNOWN && cycle->heap_after_bytes != UNKNOWN) {
+        cycle->amounts[GC_FREED_BYTES] = cycle->heap_before_bytes - cycle->heap_after_bytes;
+    }
+    pause_add(self, thread, span, owner, name);
+}
+
+/* A pause that Oilpan made alone. The pieces of one epoch's atomic pause are one pause. */
+static void read_oilpan_pause(struct v8 *self, struct heap_thread *thread, uint32_t span) {
+    struct gc_model *model = self->draft->model;
+    const struct span_columns *spans = &self->trace->spans;
+    int64_t epoch = gc_span_integer(self->trace, span, self->epoch_key);
+    struct owner *latest = &thread->oilpan_latest;
+    if (latest->cycle != NONE && model->cycles.items[latest->cycle].id == epoch) {
+        struct gc_pause *pause = &model->pauses.items[thread->oilpan_latest_pause];
+        thread->pause = *latest;
+        thread->pause_end_ns = spans->start_ns[span] + spans->duration_ns[span];
+        pause->duration_ns = thread->pause_end_ns - pause->start_ns;
+        gc_add_known(&pause->cpu_ns, spans->cpu_ns[span]);
+        model->cycles.items[latest->cycle].duration_ns = pause->duration_ns;
+        return;
+    }
+    latest->collector = collector_of(self, thread, true);
+    thread->oilpan_cycles++;
+    struct gc_cycle *cycle =
+        cycle_add(self, span, latest, epoch != UNKNOWN ? epoch : thread->oilpan_cycles);
+    cycle->kind = "major";
+    cycle->cause = gc_draft_text(self->draft, gc_span_string(self->trace, span, self->reason_key));
+    cycle->flags |= oilpan_cycle_flags(self->trace, span);
+    thread->oilpan_latest_pause = model->pauses.count;
+    pause_add(self, thread, span, *latest, NULL);
+}
+
+static void phase_add(struct v8 *self, uint32_t span, struct owner owner, unsigned flags) {
+    const struct v8_name *meaning = meaning_of(self, span);
+    struct gc_phase phase = gc_draft_phase(self->draft, span, owner.collector);
+    phase.cycle = owner.cycle;
+    phase.flags = flags;
+    phase.work = meaning->work;
+    phase.name = gc_draft_text(self->draft, self->trace->spans.name[span]);
+    VECTOR_PUSH(&self->draft->model->phases, phase);
+    if (owner.collector == NONE) {
+        return;
+    }
+    struct gc_collector *collector = &self->draft->model->collectors.items[owner.collector];
+    collector->time_ns[GC_TIME_INCREMENTAL] = 0;
+    if (meaning->traits & (V8_DETAILED | V8_OILPAN)) {
+        gc_collector_tell_work(collector);
+    }
+    if (meaning->traits & V8_DETAILED) {
+        collector->time_ns[GC_TIME_PARALLEL] = 0;
+        collector->time_ns[GC_TIME_CONCURRENT] = 0;
+    }
+}
+
+static void read_heap_phase(struct v8 *self, struct heap_thread *thread, uint32_t span) {
+    const struct v8_name *meaning = meaning_of(self, span);
+    bool is_in_pause = self->trace->spans.start_ns[span] < thread->pause_end_ns;
+    struct owner owner = thread->pause;
+    if (!is_in_pause) {
+        bool is_oilpan = thread->has_v8 ? meaning->traits & V8_STANDALONE : true;
+        owner.collector = collector_of(self, thread, is_oilpan);
+        bool is_sweep =
+            meaning->work == GC_WORK_LAZY_SWEEP || meaning->work == GC_WORK_COMPLETE_SWEEP;
+        owner.cycle = is_oilpan && is_sweep ? thread->oilpan_latest.cycle : NONE;
+    }
+    phase_add(self, span, owner, 0);
+
+    struct owner *epoch = epoch_owner(self, span);
+    if (epoch) {
+        bool is_only = epoch->collector == NONE || epoch->collector == owner.collector;
+        epoch->collector = is_only ? owner.collector : SEVERAL;
+        if (is_in_pause && meaning->traits & V8_NAMES_EPOCH) {
+            epoch->cycle = owner.cycle;
+        }
+    }
+}
+
+/* Incremental marking comes before its cycle's pause, so only afterwards is its cycle known. */
+static void find_cycles_by_epoch(struct v8 *self, const uint32_t *spans, size_t count) {
+    struct gc_model *model = self->draft->model;
+    for (size_t i = 0; i < count; i++) {
+        struct gc_phase *phase = &model->phases.items[model->phases.count - count + i];
+        const struct owner *epoch = phase->cycle == NONE ? epoch_owner(self, spans[i]) : NULL;
+        if (epoch && epoch->cycle != NONE &&
+            model->cycles.items[epoch->cycle].collector == phase->collector) {
+            phase->cycle = epoch->cycle;
+        }
+    }
+}
+
+static bool opens_oilpan_pause(struct v8 *self, const struct heap_thread *thread, uint32_t span) {
+    enum v8_role role = meaning_of(self, span)->role;
+    /* Beside V8, a lone piece is most likely the rest of a MajorGC that began before the trace. */
+    return self->trace->spans.start_ns[span] >= thread->pause_end_ns &&
+           (role == V8_ROLE_OILPAN_CYCLE || (role == V8_ROLE_OILPAN_PAUSE && !thread->has_v8));
+}
+
+static void read_heap_thread(struct v8 *self, struct heap_thread *thread, struct span_rows rows) {
+    const struct span_columns *spans = &self->trace->spans;
+    VECTOR(uint32_t) phase_spans = {0};
+    uint32_t unfinished_depth = NONE;
+    for (size_t i = 0; i < rows.count; i++) {
+        uint32_t span = rows.items[i];
+        if (unfinished_depth != NONE && spans->depth[span] > unfinished_depth) {
+            continue;
+        }
+        unfinished_depth = NONE;
+        enum v8_role role = meaning_of(self, span)->role;
+        bool is_finished = trace_span_is_finished(self->trace, span);
+        if (role == V8_ROLE_PAUSE && is_finished) {
+            read_v8_pause(self, thread, span);
+        } else if (role == V8_ROLE_PAUSE) {
+            uint32_t collector = collector_of(self, thread, false);
+            self->draft->model->collectors.items[collector].unfinished_pause_count++;
+            unfinished_depth = spans->depth[span];
+        } else if (role != V8_ROLE_NONE && is_finished) {
+            if (opens_oilpan_pause(self, thread, span)) {
+                read_oilpan_pause(self, thread, span);
+            }
+            read_heap_phase(self, thread, span);
+            VECTOR_PUSH(&phase_spans, span);
+        }
+    }
+    find_cycles_by_epoch(self, phase_spans.items, phase_spans.count);
+    VECTOR_FREE(&phase_spans);
+}
+
+/* Returns whether a heap belongs to the thread. */
+static bool survey_thread(struct v8 *self, struct heap_thread *thread, struct span_rows rows) {
+    bool has_heap = false;
+    for (size_t i = 0; i < rows.count && !thread->has_v8; i++) {
+        const struct v8_name *meaning = meaning_of(self, rows.items[i]);
+        if (meaning->role != V8_ROLE_NONE && meaning->role != V8_ROLE_ANY_THREAD) {
+            has_heap = true;
+            thread->has_v8 = !(meaning->traits & V8_OILPAN);
+        }
+    }
+    return has_heap;
+}
+
+/* By its epoch, else as the span around it, else by being the only one in the process. */
+static struct owner helper_owner(struct v8 *self, uint32_t span, struct owner outer) {
+    const struct owner *epoch = epoch_owner(self, span);
+    if (epoch && epoch->collector < SEVERAL) {
+        return *epoch;
+    }
+    if (outer.collector != NONE) {
+        return outer;
+    }
+    process_id process = process_of(self, self->trace->spans.track[span]);
+    uint32_t only = map_get(&self->only_collector, process, 0);
+    return (struct owner){only < SEVERAL ? only : NONE, NONE};
+}
+
+static void read_helper_thread(struct v8 *self, struct span_rows rows) {
+    const struct span_columns *spans = &self->trace->spans;
+    const struct owner nobody = {NONE, NONE};
+    struct owner outer = nobody;
+    int64_t outer_end_ns = INT64_MIN;
+    for (size_t i = 0; i < rows.count; i++) {
+        uint32_t span = rows.items[i];
+        if (meaning_of(self, span)->role == V8_ROLE_NONE ||
+            !trace_span_is_finished(self->trace, span)) {
+            continue;
+        }
+        bool is_nested = spans->start_ns[span] < outer_end_ns;
+        struct owner owner = helper_owner(self, span, is_nested ? outer : nobody);
+        phase_add(self, span, owner, GC_CONCURRENT);
+        if (!is_nested) {
+            outer = owner;
+            outer_end_ns = spans->start_ns[span] + spans->duration_ns[span];
+        }
+    }
+}
+
+static void recognise(struct gc_draft *draft) {
+    const struct catalog *catalog = &draft->trace->catalog;
+    const struct string_pool *strings = &catalog->strings;
+    struct v8 self = {
+        .draft = draft,
+        .trace = draft->trace,
+        .type_key = string_find(strings, "type"),
+        .reason_key = string_find(strings, "gcReason"),
+        .epoch_key = string_find(strings, "epoch"),
+        .before_key = string_find(strings, "usedHeapSizeBefore"),
+        .after_key = string_find(strings, "usedHeapSizeAfter"),
+        .meaning_of_name = memory_allocate(string_count(strings), sizeof(struct v8_name *)),
+    };
+    VECTOR(track_id) helpers = {0};
+    for (track_id track = 0; track < catalog->tracks.count; track++) {
+        if (catalog_track(catalog, track)->kind == TRACK_ASYNC) {
+            continue;
+        }
+        struct heap_thread thread = {
+            .track = track,
+            .v8 = NONE,
+            .oilpan = NONE,
+            .oilpan_latest = {NONE, NONE},
+            .pause_end_ns = INT64_MIN,
+        };
+        struct span_rows rows = trace_track_spans(draft->trace, track);
+        if (survey_thread(&self, &thread, rows)) {
+            read_heap_thread(&self, &thread, rows);
+        } else {
+            VECTOR_PUSH(&helpers, track);
+        }
+    }
+    for (size_t i = 0; i < helpers.count; i++) {
+        read_helper_thread(&self, trace_track_spans(draft->trace, helpers.items[i]));
+    }
+    VECTOR_FREE(&helpers);
+    VECTOR_FREE(&self.owners);
+    map_free(&self.owner_index);
+    map_free(&self.only_collector);
+    memory_free(self.meaning_of_name);
+}
+
+const struct gc_dialect gc_v8_dialect = {uses_name, recognise};

@@ -1,0 +1,178 @@
+/* Sums a collector's cycles, pauses and phases into its figures. */
+#include "base/sort.h"
+#include "gc/draft.h"
+
+#include <string.h>
+
+/* What a collector's mutators allocated between its cycles, and how long they had. */
+struct allocation {
+    const struct gc_cycle *previous;
+    int64_t previous_pause_ns;
+    double bytes;
+    double ns;
+};
+
+static bool is_placed(const struct gc_cycle *cycle) {
+    return cycle->start_ns != UNKNOWN && cycle->duration_ns != UNKNOWN;
+}
+
+static void allocation_add(struct allocation *allocation, const struct gc_cycle *cycle,
+                           int64_t pause_ns) {
+    const struct gc_cycle *previous = allocation->previous;
+    if (previous && is_placed(previous) && is_placed(cycle) &&
+        previous->heap_after_bytes != UNKNOWN && cycle->heap_before_bytes != UNKNOWN) {
+        int64_t end_ns = previous->start_ns + previous->duration_ns;
+        if (end_ns <= cycle->start_ns) {
+            allocation->bytes +=
+                (double)time_max(0, cycle->heap_before_bytes - previous->heap_after_bytes);
+            allocation->ns +=
+                (double)(cycle->start_ns - end_ns) + (double)allocation->previous_pause_ns;
+        }
+    }
+    allocation->previous = cycle;
+    allocation->previous_pause_ns = pause_ns;
+}
+
+/* The rate is taken where it can be seen: in the gaps between cycles, each with the pauses before
+ * it, so that it is a rate in wall time. Cycles that overlap leave no gap. */
+void gc_measure_allocation(struct gc_model *model) {
+    int64_t *pause_ns = memory_allocate(model->cycles.count, sizeof *pause_ns);
+    for (size_t i = 0; i < model->pauses.count; i++) {
+        const struct gc_pause *pause = &model->pauses.items[i];
+        if (pause->cycle != NONE) {
+            gc_add_known(&pause_ns[pause->cycle], pause->duration_ns);
+        }
+    }
+    struct allocation *allocations = memory_allocate(model->collectors.count, sizeof *allocations);
+    for (size_t i = 0; i < model->cycles.count; i++) {
+        const struct gc_cycle *cycle = &model->cycles.items[i];
+        allocation_add(&allocations[cycle->collector], cycle, pause_ns[i]);
+    }
+    for (size_t i = 0; i < model->collectors.count; i++) {
+        struct gc_collector *collector = &model->collectors.items[i];
+        if (allocations[i].ns > 0 && !(collector->flags & (GC_SAMPLED | GC_UNTIMED))) {
+            double rate = allocations[i].bytes / allocations[i].ns * 1e9;
+            collector->allocation_bytes_per_s = rate < 0x1p63 ? (int64_t)rate : INT64_MAX;
+        }
+    }
+    memory_free(allocations);
+    memory_free(pause_ns);
+}
+
+static void sum_pauses(const struct gc_model *model, struct gc_collector *collector) {
+    struct durations durations = {0};
+    int64_t total_ns = 0;
+    for (size_t i = 0; i < collector->pauses.count; i++) {
+        const struct gc_pause *pause = &model->pauses.items[collector->pauses.first + i];
+        durations_add(&durations, pause->duration_ns);
+        gc_add_known(&total_ns, pause->duration_ns);
+        gc_add_known(&collector->cpu_ns, pause->cpu_ns);
+    }
+    bool is_told = !(collector->flags & GC_NO_PAUSES);
+    collector->pause_count = is_told ? (int64_t)collector->pauses.count : UNKNOWN;
+    collector->time_ns[GC_TIME_PAUSE] = is_told ? total_ns : UNKNOWN;
+    collector->pause_distribution = durations_distribution(&durations);
+    durations_free(&durations);
+}
+
+/* A small number for a text, by its address: the dialects give equal texts one address. */
+static uint32_t text_number(struct map *numbers, const char *text) {
+    uint32_t next = (uint32_t)numbers->count;
+    uint32_t *number = map_place(numbers, (uintptr_t)text, 0);
+    if (*number == MAP_ABSENT) {
+        *number = next;
+    }
+    return *number;
+}
+
+static void add_to_group(const struct gc_model *model, const struct gc_cycle *cycle,
+                         struct gc_cycle_group *group) {
+    group->count++;
+    gc_add_known(&group->freed_bytes, cycle->amounts[GC_FREED_BYTES]);
+    for (size_t i = 0; i < cycle->pauses.count; i++) {
+        int64_t duration_ns = gc_cycle_pause(model, cycle, i)->duration_ns;
+        gc_add_known(&group->pause_total_ns, duration_ns);
+        group->pause_max_ns = time_max(group->pause_max_ns, duration_ns);
+    }
+}
+
+static void sum_cycles(struct gc_model *model) {
+    struct map groups = {0};
+    struct map numbers = {0};
+    for (size_t i = 0; i < model->cycles.count; i++) {
+        struct gc_cycle *cycle = &model->cycles.items[i];
+        struct gc_collector *collector = &model->collectors.items[cycle->collector];
+        bool is_forced = cycle->flags & GC_FORCED;
+        int64_t freed_bytes = cycle->amounts[GC_FREED_BYTES];
+        collector->cycle_count++;
+        collector->forced_cycle_count += is_forced;
+        gc_add_known(&collector->freed_bytes, freed_bytes);
+        if (freed_bytes != UNKNOWN && cycle->duration_ns != UNKNOWN) {
+            cycle->throughput_bytes_per_s =
+                gc_throughput_bytes_per_s(freed_bytes, cycle->duration_ns);
+        }
+
+        uint32_t kind = text_number(&numbers, cycle->kind);
+        uint32_t cause = text_number(&numbers, cycle->cause);
+        uint32_t *index =
+            map_place(&groups, map_pair(cycle->collector, is_forced), map_pair(kind, cause));
+        if (*index == MAP_ABSENT) {
+            *index = (uint32_t)collector->cycle_groups.count;
+            struct gc_cycle_group group = {cycle->kind, cycle->cause, is_forced, 0,
+                                           UNKNOWN,     UNKNOWN,      UNKNOWN};
+            VECTOR_PUSH(&collector->cycle_groups, group);
+        }
+        add_to_group(model, cycle, &collector->cycle_groups.items[*index]);
+    }
+    map_free(&groups);
+    map_free(&numbers);
+}
+
+static void sum_phases(struct gc_model *model) {
+    struct map totals = {0};
+    for (size_t i = 0; i < model->phases.count; i++) {
+        const struct gc_phase *phase = &model->phases.items[i];
+        if (phase->collector == NONE) {
+            continue;
+        }
+        struct gc_collector *collector = &model->collectors.items[phase->collector];
+        uint32_t *index =
+            map_place(&totals, map_pair(phase->collector, phase->work), (uintptr_t)phase->name);
+        if (*index == MAP_ABSENT) {
+            *index = (uint32_t)collector->phase_totals.count;
+            struct gc_phase_total total = {.name = phase->name, .work = phase->work};
+            VECTOR_PUSH(&collector->phase_totals, total);
+        }
+        struct gc_phase_total *total = &collector->phase_totals.items[*index];
+        total->count++;
+        gc_add_known(&total->total_ns, phase->duration_ns);
+        gc_add_known(&total->self_ns, phase->self_ns);
+    }
+    map_free(&totals);
+}
+
+static bool group_before(const void *first, const void *second, const void *context) {
+    (void)context;
+    const struct gc_cycle_group *a = first;
+    const struct gc_cycle_group *b = second;
+    return a->pause_total_ns != b->pause_total_ns ? a->pause_total_ns > b->pause_total_ns
+                                                  : a->count > b->count;
+}
+
+static bool total_before(const void *first, const void *second, const void *context) {
+    (void)context;
+    const struct gc_phase_total *a = first;
+    const struct gc_phase_total *b = second;
+    return a->self_ns != b->self_ns ? a->self_ns > b->self_ns : strcmp(a->name, b->name) < 0;
+}
+
+void gc_sum_figures(struct gc_model *model) {
+    sum_cycles(model);
+    sum_phases(model);
+    for (size_t i = 0; i < model->collectors.count; i++) {
+        struct gc_collector *collector = &model->collectors.items[i];
+        sum_pauses(model, collector);
+        VECTOR_SORT(&collector->cycle_groups, group_before, NULL);
+        VECTOR_SORT(&collector->phase_totals, total_before, NULL);
+    }
+}

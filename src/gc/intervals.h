@@ -1,0 +1,51 @@
+/* Many sets of time intervals in one sorted array, each set under a key.
+ *
+ * Add intervals in any order, then finish. After that a set's intervals are in order and do not
+ * overlap: where two did, the one that began first keeps the time. A zeroed struct is empty. */
+#ifndef ETCH_GC_INTERVALS_H
+#define ETCH_GC_INTERVALS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct interval {
+    uint64_t key;
+    int64_t start_ns;
+    int64_t end_ns;
+    uint32_t tag; /* the caller's own */
+};
+
+struct intervals {
+    struct interval *items;
+    size_t count;
+    size_t capacity;
+};
+
+struct interval_slice {
+    const struct interval *items;
+    size_t count;
+};
+
+void intervals_add(struct intervals *intervals, struct interval interval);
+void intervals_finish(struct intervals *intervals);
+/* The intervals of one set that share some time with [from_ns, to_ns). They are not cut to it. */
+struct interval_slice intervals_within(const struct intervals *intervals, uint64_t key,
+                                       int64_t from_ns, int64_t to_ns);
+
+static inline int64_t time_min(int64_t a_ns, int64_t b_ns) {
+    return a_ns < b_ns ? a_ns : b_ns;
+}
+
+static inline int64_t time_max(int64_t a_ns, int64_t b_ns) {
+    return a_ns > b_ns ? a_ns : b_ns;
+}
+
+/* The part of an interval that lies between two times. */
+static inline struct interval interval_cut(struct interval interval, int64_t from_ns,
+                                           int64_t to_ns) {
+    interval.start_ns = time_max(interval.start_ns, from_ns);
+    interval.end_ns = time_min(interval.end_ns, to_ns);
+    return interval;
+}
+
+#endif
