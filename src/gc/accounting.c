@@ -20,8 +20,8 @@ struct running_phase {
 };
 
 struct accounting {
+    struct gc_draft *draft;
     struct gc_model *model;
-    bool excludes_forced;
     struct intervals pauses; /* by collector and track; those of the process also under NONE */
     VECTOR(struct running_phase) stack;
     int64_t now_ns;
@@ -48,7 +48,7 @@ static void index_pauses(struct accounting *self) {
 }
 
 static bool is_counted(const struct accounting *self, const struct gc_phase *phase) {
-    return !(self->excludes_forced && phase->flags & GC_FORCED);
+    return !(self->draft->options->exclude_forced && phase->flags & GC_FORCED);
 }
 
 static void charge(struct accounting *self, struct running_phase *running, enum gc_time time,
@@ -88,7 +88,7 @@ static void charge_outside_pauses(struct accounting *self, struct running_phase 
     charge(self, running, time, to_ns - from_ns, true);
     if (time != GC_TIME_CONCURRENT && phase->collector != NONE && is_counted(self, phase)) {
         struct gc_delay delay = {from_ns, to_ns, phase->collector, time};
-        gc_note_delay(self->model, phase->track, delay);
+        gc_note_delay(self->draft, phase->track, delay);
     }
 }
 
@@ -191,7 +191,7 @@ static void account_unplaced(struct accounting *self, struct running_phase *runn
 
 void gc_account_time(struct gc_draft *draft) {
     struct gc_model *model = draft->model;
-    struct accounting self = {.model = model, .excludes_forced = draft->options->exclude_forced};
+    struct accounting self = {.draft = draft, .model = model};
     index_pauses(&self);
     for (size_t i = 0; i < model->phases.count; i++) {
         struct gc_phase *phase = &model->phases.items[i];

@@ -6,12 +6,14 @@
 #define ETCH_GC_DRAFT_H
 
 #include "gc/gc_model.h"
+#include "gc/intervals.h"
 
 struct gc_draft {
     const struct trace *trace;
     const struct gc_options *options;
     struct gc_model *model;
     const char **texts; /* the model's copy of each of the trace's strings, made on demand */
+    struct intervals mutator_work; /* stalls and incremental work, by track */
 };
 
 /* One runtime's way of telling of its collections. The list of them is in gc_model.c. */
@@ -48,10 +50,10 @@ void gc_measure_allocation(struct gc_model *model);
 void gc_sum_figures(struct gc_model *model);
 /* A collector's life, paused share and MMU. */
 void gc_measure_utilisation(const struct gc_draft *draft, struct gc_collector *collector);
-void gc_index_delays(struct gc_model *model);
+void gc_index_delays(struct gc_draft *draft);
 
 /* Notes a stall or some incremental work, for gc_index_delays(). */
-void gc_note_delay(struct gc_model *model, track_id track, struct gc_delay delay);
+void gc_note_delay(struct gc_draft *draft, track_id track, struct gc_delay delay);
 
 /* Adds to a figure that is UNKNOWN until something is known. */
 static inline void gc_add_known(int64_t *sum, int64_t value) {

@@ -25,6 +25,15 @@ const char *gc_time_name(enum gc_time time) {
     return names[time];
 }
 
+bool gc_collector_has_work(const struct gc_collector *collector) {
+    for (size_t work = 0; work < GC_WORK_REPORTED; work++) {
+        if (collector->work_ns[work] != UNKNOWN) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool cycle_before(const void *first, const void *second, const void *context) {
     const struct gc_cycle *a = (const struct gc_cycle *)context + *(const uint32_t *)first;
     const struct gc_cycle *b = (const struct gc_cycle *)context + *(const uint32_t *)second;
@@ -227,7 +236,8 @@ struct gc_model *gc_model_build(const struct trace *trace, const struct gc_optio
             warn_of_gaps(collector, warnings);
         }
     }
-    gc_index_delays(model);
+    gc_index_delays(&draft);
+    VECTOR_FREE(&draft.mutator_work);
     memory_free(draft.texts);
     return model;
 }
@@ -248,6 +258,8 @@ void gc_model_free(struct gc_model *model) {
     VECTOR_FREE(&model->cycle_pauses);
     VECTOR_FREE(&model->phases);
     VECTOR_FREE(&model->delays);
+    VECTOR_FREE(&model->process_delays);
+    VECTOR_FREE(&model->track_delays);
     string_pool_free(&model->texts);
     memory_free(model);
 }

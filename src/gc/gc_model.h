@@ -10,7 +10,6 @@
 #include "base/durations.h"
 #include "base/warnings.h"
 #include "format/gc_events.h"
-#include "gc/intervals.h"
 #include "model/selection.h"
 #include "model/trace.h"
 
@@ -140,10 +139,10 @@ struct gc_delay {
     enum gc_time time; /* GC_TIME_PAUSE, GC_TIME_STALL or GC_TIME_INCREMENTAL */
 };
 
-struct gc_delays {
-    struct gc_delay *items;
+/* In order, and not overlapping. Borrowed from the model. */
+struct gc_delay_list {
+    const struct gc_delay *items;
     size_t count;
-    size_t capacity;
 };
 
 struct gc_model {
@@ -156,7 +155,9 @@ struct gc_model {
     int64_t unattributed_ns;        /* exclusive time of the phases that have no collector */
 
     struct string_pool texts;
-    struct intervals delays;
+    VECTOR(struct gc_delay) delays;
+    VECTOR(struct gc_range) process_delays; /* by process */
+    VECTOR(struct gc_range) track_delays;   /* by track */
 };
 
 struct gc_options {
@@ -174,14 +175,27 @@ void gc_model_free(struct gc_model *model);
 /* For selection.keeps_name: could a span of this name be part of the model? */
 bool gc_model_uses_name(const char *name);
 
-/* Replaces `delays` with those of a thread or fiber between two times: the pauses that stop it,
- * wherever they were recorded, its stalls and its incremental work. They are cut to the two times,
- * in order, and do not overlap. Takes O(log n) for each. Free them with VECTOR_FREE. */
-void gc_model_delays(const struct gc_model *model, const struct catalog *catalog, track_id track,
-                     int64_t from_ns, int64_t to_ns, struct gc_delays *delays);
+/* A thread is delayed by both of these lists, which may overlap each other. */
+
+/* The pauses that stop the whole process, wherever they were recorded. */
+struct gc_delay_list gc_model_process_delays(const struct gc_model *model, process_id process);
+/* The thread-local pauses, stalls and incremental work of one thread or fiber. */
+struct gc_delay_list gc_model_track_delays(const struct gc_model *model, track_id track);
 
 /* "pause", "parallel", "stall", "incremental" or "concurrent". */
 const char *gc_time_name(enum gc_time time);
+
+/* Does the source tell any of work_ns? */
+bool gc_collector_has_work(const struct gc_collector *collector);
+
+static inline int64_t gc_collector_life_ns(const struct gc_collector *collector) {
+    return collector->life.known ? collector->life.last_ns - collector->life.first_ns : UNKNOWN;
+}
+
+/* A time as results give it. UNKNOWN stays so. */
+static inline int64_t gc_model_since_start(const struct gc_model *model, int64_t time_ns) {
+    return time_ns == UNKNOWN ? UNKNOWN : time_ns - model->start_ns;
+}
 
 static inline const struct gc_pause *gc_cycle_pause(const struct gc_model *model,
                                                     const struct gc_cycle *cycle, size_t index) {

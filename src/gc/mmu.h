@@ -3,6 +3,7 @@
 #define ETCH_GC_MMU_H
 
 #include "gc/gc_model.h"
+#include "gc/intervals.h"
 
 /* The pauses are in order, apart, and within the life, which is not empty. The window is positive,
  * and is clamped to the life. Takes O(n). */
