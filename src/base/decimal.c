@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Larger than any text is long, so capping an exponent here changes no result. */
 #define EXPONENT_LIMIT ((int64_t)1 << 40)
@@ -140,4 +141,21 @@ bool decimal_to_double(const char *text, size_t length, double *value) {
     *value = decimal.is_negative ? -magnitude : magnitude;
     text_free(&plain);
     return true;
+}
+
+char *decimal_put_natural(char *to, uint64_t value) {
+    char digits[DECIMAL_MAX_BYTES];
+    char *first = digits + sizeof digits;
+    do {
+        *--first = (char)('0' + value % 10);
+        value /= 10;
+    } while (value);
+    return mempcpy(to, first, (size_t)(digits + sizeof digits - first));
+}
+
+char *decimal_put_integer(char *to, int64_t value) {
+    if (value < 0) {
+        *to++ = '-';
+    }
+    return decimal_put_natural(to, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }

@@ -1,6 +1,7 @@
 /* Formats straight into the output's buffer, without stdio: a trace has millions of values. */
 #include "base/json_writer.h"
 
+#include "base/decimal.h"
 #include "base/units.h"
 
 #include <math.h>
@@ -9,8 +10,7 @@
 enum {
     MAX_ESCAPE_BYTES = 6, /* \u0000 */
     /* A step of escaping writes at most this much, and leaves room for a number and punctuation. */
-    ESCAPE_STEP_BYTES = OUTPUT_RESERVED_BYTES / 2,
-    MAX_DIGITS = 20
+    ESCAPE_STEP_BYTES = OUTPUT_RESERVED_BYTES / 2
 };
 
 /* '<' could close a <script> element. */
@@ -72,24 +72,6 @@ static char *put_string(struct output *output, char *to, const char *text, size_
         output_advance(output, to);
         to = output_reserve(output);
     }
-}
-
-static char *put_digits(char *to, uint64_t value) {
-    char digits[MAX_DIGITS];
-    char *first = digits + MAX_DIGITS;
-    do {
-        *--first = (char)('0' + value % 10);
-        value /= 10;
-    } while (value);
-    return mempcpy(to, first, (size_t)(digits + MAX_DIGITS - first));
-}
-
-static char *put_sign(char *to, int64_t value, uint64_t *magnitude) {
-    *magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    if (value < 0) {
-        *to++ = '-';
-    }
-    return to;
 }
 
 static char *json_separate(struct json_writer *json) {
@@ -174,19 +156,20 @@ void json_int(struct json_writer *json, const char *key, int64_t value) {
         json_null(json, key);
         return;
     }
-    uint64_t magnitude;
-    char *to = put_sign(json_start_value(json, key), value, &magnitude);
-    output_advance(json->output, put_digits(to, magnitude));
+    output_advance(json->output, decimal_put_integer(json_start_value(json, key), value));
 }
 
 void json_uint(struct json_writer *json, const char *key, uint64_t value) {
-    output_advance(json->output, put_digits(json_start_value(json, key), value));
+    output_advance(json->output, decimal_put_natural(json_start_value(json, key), value));
 }
 
 void json_thousandths(struct json_writer *json, const char *key, int64_t value) {
-    uint64_t magnitude;
-    char *to = put_sign(json_start_value(json, key), value, &magnitude);
-    to = put_digits(to, magnitude / 1000);
+    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    char *to = json_start_value(json, key);
+    if (value < 0) {
+        *to++ = '-';
+    }
+    to = decimal_put_natural(to, magnitude / 1000);
     uint64_t rest = magnitude % 1000;
     if (rest) {
         *to++ = '.';

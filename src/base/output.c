@@ -199,7 +199,7 @@ static void output_encode(struct output *output, bool is_last) {
     }
 }
 
-static void output_flush(struct output *output, bool is_last) {
+static void output_drain(struct output *output, bool is_last) {
     if (output->codec) {
         output_encode(output, is_last);
     } else {
@@ -208,9 +208,13 @@ static void output_flush(struct output *output, bool is_last) {
     output->used_bytes = 0;
 }
 
+void output_flush(struct output *output) {
+    output_drain(output, false);
+}
+
 char *output_reserve(struct output *output) {
     if (BUFFER_BYTES - output->used_bytes < OUTPUT_RESERVED_BYTES) {
-        output_flush(output, false);
+        output_drain(output, false);
     }
     return output->buffer + output->used_bytes;
 }
@@ -223,7 +227,7 @@ void output_write(struct output *output, const void *bytes, size_t length) {
     const char *next = bytes;
     while (length > 0) {
         if (output->used_bytes == BUFFER_BYTES) {
-            output_flush(output, false);
+            output_drain(output, false);
         }
         size_t room = BUFFER_BYTES - output->used_bytes;
         size_t taken = length < room ? length : room;
@@ -270,7 +274,7 @@ static void output_replace_file(struct output *output) {
 }
 
 bool output_commit(struct output *output, struct error *error) {
-    output_flush(output, true);
+    output_drain(output, true);
     if (output->final_path) {
         output_replace_file(output);
     } else {

@@ -20,7 +20,7 @@ struct output;
 
 /* "-" is standard output. A path that ends in .gz or .zst is compressed. */
 struct output *output_open(const char *path, struct error *error);
-/* Appends to `text`, which is complete after the commit. */
+/* Appends to `text`, which is complete after a flush or the commit. */
 struct output *output_open_text(struct text *text);
 /* A file gets the mode of the one it replaces, or the usual one. This takes from others what is not
  * in `allowed`, so that what is made from a private trace stays private. */
@@ -34,6 +34,8 @@ __attribute__((format(printf, 2, 3))) void output_format(struct output *output, 
  */
 char *output_reserve(struct output *output);
 void output_advance(struct output *output, const char *end);
+/* Passes on what is in the buffer; a compressor may still hold some back. */
+void output_flush(struct output *output);
 
 /* Each of these frees the output. */
 bool output_commit(struct output *output, struct error *error);

@@ -15,6 +15,9 @@
 #define JSON_REACH_KEY "etch_reach"
 #define JSON_ECHO_KEY "etch_echo"
 
+/* The key of the values of a counter that has no series. */
+#define JSON_DEFAULT_SERIES "value"
+
 /* In the order of enum source_state, and of enum track_kind. */
 #define JSON_SOURCE_STATES \
     { "clean", "cut", "crashed", "live" }

@@ -3,6 +3,7 @@
 #include "read/chrome_json/translator.h"
 
 #include "base/decimal.h"
+#include "base/hash.h"
 #include "format/chrome_json.h"
 
 static struct json_token given(const struct translator *translator, const char *key) {
@@ -102,21 +103,23 @@ static track_id declare_fiber(struct translator *translator) {
     return fiber;
 }
 
-/* An async track is always new and a counter is never a parent, so parents form no circle. */
 static track_id declare_other_track(struct translator *translator, enum track_kind kind) {
     struct catalog *catalog = translator->catalog;
     track_id parent = translator_numbered_track(translator, given(translator, "parent"));
     process_id process = given_flag(translator, "global") ? NONE : translator_process(translator);
     string_id name = given_text(translator, "name");
     string_id series = given_text(translator, "series");
+    /* The numbers mean something only within their file. */
+    uint64_t number = hash_words(catalog->sources.count, given_natural(translator, "track"));
     bool is_found_by_name = kind == TRACK_COUNTER && !given_flag(translator, "separate");
     track_id id = is_found_by_name ? catalog_counter(catalog, process, name, series)
-                                   : catalog_add_track(catalog, kind, process);
+                                   : catalog_numbered_track(catalog, kind, process, number);
     struct track *track = catalog_track(catalog, id);
     track->name = name;
     track->series = series;
     track->unit = given_text(translator, "unit");
-    if (parent != NONE && catalog_track(catalog, parent)->kind != TRACK_COUNTER) {
+    /* A parent is older than its child, so parents form no circle. */
+    if (parent < id && catalog_track(catalog, parent)->kind != TRACK_COUNTER) {
         track->parent = parent;
     }
     return id;

@@ -57,6 +57,25 @@ static void links_add_bound(struct translator *translator) {
     VECTOR_PUSH(&translator->links, end);
 }
 
+static void links_add_pinned(struct translator *translator) {
+    struct json_token list = translator_field(translator, FIELD_LINKS);
+    struct json_cursor cursor = json_cursor_at(&translator->batch->buffer, list.start + 1);
+    struct json_token item;
+    while (list.kind == JSON_ARRAY && json_next_item(&cursor, ']', false) == JSON_STEP_ITEM &&
+           json_scan_value(&cursor, &item)) {
+        struct json_token cause = translator_member(translator, item, "out");
+        struct json_token id = cause.kind ? cause : translator_member(translator, item, "in");
+        struct link_end end = {
+            .id = translator_id(translator, id),
+            .role = cause.kind ? LINK_OUT : LINK_IN,
+        };
+        end.id.is_global = true;
+        if (id.kind != JSON_ABSENT) {
+            VECTOR_PUSH(&translator->links, end);
+        }
+    }
+}
+
 /* Adds an event that can have values and links. */
 static void span_event_add(struct translator *translator, struct event *event) {
     if (translator->wants_args) {
@@ -65,6 +84,9 @@ static void span_event_add(struct translator *translator, struct event *event) {
     translator->links.count = 0;
     if (translator->present & 1U << FIELD_BIND_ID) {
         links_add_bound(translator);
+    }
+    if (translator->present & 1U << FIELD_LINKS) {
+        links_add_pinned(translator);
     }
     event->links = translator->links.items;
     event->link_count = translator->links.count;
@@ -116,43 +138,33 @@ static track_id declared_track(const struct translator *translator, enum track_k
     return track != NONE && catalog_track(translator->catalog, track)->kind == kind ? track : NONE;
 }
 
+/* On a declared track, async events are read as those of a thread are. */
 static void translate_async(struct translator *translator, struct event *event) {
     event->track = declared_track(translator, TRACK_ASYNC);
     if (event->track == NONE) {
         event->track = translator_thread(translator);
         event->id = event_id_read(translator, true);
-    } else if (event->kind == EVENT_ASYNC_BEGIN) {
-        event->kind = EVENT_COMPLETE;
-        durations_read(translator, event);
+    } else if (field_is_set(translator, FIELD_ECHO)) {
+        return;
     } else if (event->kind == EVENT_ASYNC_INSTANT) {
         event->kind = EVENT_INSTANT;
         instant_scope_read(translator, event);
+    } else if (translator->present & (1U << FIELD_DURATION | 1U << FIELD_REACH)) {
+        event->kind = EVENT_COMPLETE;
+        durations_read(translator, event);
     } else {
-        /* On a declared track, the begin has told the duration. */
-        return;
+        event->kind = event->kind == EVENT_ASYNC_BEGIN ? EVENT_BEGIN : EVENT_END;
+        event->cpu_ns = field_time(translator, FIELD_CPU_TIME);
     }
     span_event_add(translator, event);
 }
 
-/* Flow events belong together only if their category, name and scope agree too. */
-static string_id link_scope(struct translator *translator, const struct event *event,
-                            string_id given_scope) {
-    uint32_t *scope =
-        map_place(&translator->link_scopes, map_pair(event->category, event->name), given_scope);
-    if (*scope == MAP_ABSENT) {
-        translator->scratch.count = 0;
-        text_format(&translator->scratch, "flow %u %u %u", event->category, event->name,
-                    given_scope);
-        *scope =
-            string_intern_text(&translator->catalog->strings, text_string(&translator->scratch));
-    }
-    return *scope;
-}
-
 static void link_event_add(struct translator *translator, struct event *event,
                            enum link_role role) {
+    if (field_is_set(translator, FIELD_ECHO)) {
+        return;
+    }
     struct link_end end = {.id = event_id_read(translator, true), .role = role};
-    end.id.scope = link_scope(translator, event, end.id.scope);
     event->track = translator_thread(translator);
     event->links = &end;
     event->link_count = 1;

@@ -25,7 +25,6 @@ void translator_free(struct translator *translator) {
     map_free(&translator->processes_by_pid);
     map_free(&translator->fibers_by_tid);
     map_free(&translator->tracks_by_number);
-    map_free(&translator->link_scopes);
     json_args_free(&translator->args);
     VECTOR_FREE(&translator->links);
     text_free(&translator->scratch);

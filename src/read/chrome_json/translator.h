@@ -33,7 +33,6 @@ struct translator {
     struct map fibers_by_tid;
     struct map tracks_by_number;
 
-    struct map link_scopes;
     struct json_args args;
     VECTOR(struct link_end) links;
     struct text scratch;

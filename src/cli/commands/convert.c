@@ -1,0 +1,222 @@
+/* etch convert: writes traces, or a part of them, as one file of another format. */
+#include "cli/invocation.h"
+#include "read/load.h"
+#include "write/writers.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct destination {
+    const char *path;
+    const struct write_format *format;
+    mode_t allowed_mode;
+    bool is_input;
+};
+
+static bool is_standard_stream(const char *path) {
+    return strcmp(path, "-") == 0;
+}
+
+static bool choose_format(struct invocation *invocation, struct destination *destination) {
+    const char *path = destination->path;
+    const char *name = invocation_value(invocation, "format");
+    destination->format = name ? write_format_named(name) : write_format_for_path(path);
+    if (destination->format) {
+        return true;
+    }
+    struct text known = {0};
+    write_formats_describe(&known);
+    if (name) {
+        error_set(&invocation->error, "there is no format \"%s\"; choose from %s", name,
+                  text_string(&known));
+    } else {
+        error_set(&invocation->error, "%s: its name tells no format; give --format with one of %s",
+                  is_standard_stream(path) ? "standard output" : path, text_string(&known));
+    }
+    text_free(&known);
+    return false;
+}
+
+static bool check_standard_output(struct invocation *invocation,
+                                  const struct destination *destination) {
+    if (!is_standard_stream(destination->path)) {
+        return true;
+    }
+    if (invocation->wants_json) {
+        return error_set(&invocation->error, "--json needs standard output for its own result; "
+                                             "for a JSON trace, give --format json");
+    }
+    if (destination->format->is_binary && isatty(STDOUT_FILENO)) {
+        return error_set(&invocation->error,
+                         "the format is binary and standard output is a terminal; give -o FILE");
+    }
+    return true;
+}
+
+static bool refuse_to_replace_input(struct invocation *invocation, const char *path) {
+    return error_set(&invocation->error,
+                     "%s: it is an input too, and the result would not be the same trace; write "
+                     "to another name",
+                     path);
+}
+
+/* The result holds what the inputs held, so it is no more readable than the most private of them.
+ * It may replace an input only with the same trace. */
+static bool inspect_inputs(struct invocation *invocation, struct destination *destination) {
+    struct stat old;
+    bool exists = !is_standard_stream(destination->path) && stat(destination->path, &old) == 0;
+    struct path_list list = {0};
+    bool is_fine = true;
+    for (size_t i = 0; is_fine && i < invocation->operand_count; i++) {
+        is_fine = path_list_add(&list, invocation->operands[i], &invocation->error);
+    }
+    for (size_t i = 0; is_fine && i < list.paths.count; i++) {
+        const char *path = list.paths.items[i];
+        struct stat input;
+        int result = is_standard_stream(path) ? fstat(STDIN_FILENO, &input) : stat(path, &input);
+        if (result == 0 && S_ISREG(input.st_mode)) {
+            destination->allowed_mode &= input.st_mode;
+            destination->is_input |=
+                exists && input.st_dev == old.st_dev && input.st_ino == old.st_ino;
+        }
+    }
+    if (destination->is_input && (list.paths.count > 1 || !destination->format->is_trace ||
+                                  !selection_is_everything(&invocation->selection))) {
+        is_fine = refuse_to_replace_input(invocation, destination->path);
+    }
+    path_list_free(&list);
+    return is_fine;
+}
+
+static bool check_sources(struct invocation *invocation, const struct catalog *catalog,
+                          const struct destination *destination) {
+    const struct write_format *format = destination->format;
+    for (size_t i = 0; format->source_format && i < catalog->sources.count; i++) {
+        const struct source *source = &catalog->sources.items[i];
+        if (strcmp(source->format, format->source_format) != 0) {
+            return error_set(&invocation->error,
+                             "%s: its format is %s, and %s is written only from %s; write .json or "
+                             ".pftrace",
+                             catalog_text(catalog, source->name), source->format,
+                             format->writer->ending, format->writer->ending);
+        }
+    }
+    /* A warning tells of something that the input holds and the trace does not. */
+    if (destination->is_input && invocation->warnings.list.count > 0) {
+        return refuse_to_replace_input(invocation, destination->path);
+    }
+    return true;
+}
+
+/* The catalog knows every thread, and a viewer would show those left out as empty rows. */
+static void forget_other_threads(struct catalog *catalog, const struct selection *selection) {
+    if (selection->threads.count == 0) {
+        return;
+    }
+    bool *is_selected = memory_allocate(catalog->tracks.count, sizeof *is_selected);
+    for (track_id track = 0; track < catalog->tracks.count; track++) {
+        is_selected[track] = selection_has_track(selection, catalog, track);
+    }
+    for (track_id id = 0; id < catalog->tracks.count; id++) {
+        struct track *track = catalog_track(catalog, id);
+        if (!is_selected[id] && (track->kind == TRACK_THREAD || track->kind == TRACK_FIBER)) {
+            track->name = 0;
+            track->exited = false;
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < catalog->metadata.count; i++) {
+        if (is_selected[catalog->metadata.items[i].thread]) {
+            catalog->metadata.items[kept++] = catalog->metadata.items[i];
+        }
+    }
+    catalog->metadata.count = kept;
+    memory_free(is_selected);
+}
+
+static void warn_if_empty(struct invocation *invocation, const struct trace *trace) {
+    if (trace->spans.count + trace->samples.count + trace->objects.count == 0 &&
+        !selection_is_everything(&invocation->selection)) {
+        warnings_note(&invocation->warnings, "nothing_selected",
+                      "the selection matches no event, so the output has none");
+    }
+}
+
+static bool convert(struct invocation *invocation, const struct destination *destination,
+                    struct output *output) {
+    const struct writer *writer = destination->format->writer;
+    struct trace *trace = trace_create();
+    trace->sink.wants_args = destination->format->needs_args;
+    bool succeeded = invocation_load(invocation, invocation->operands, invocation->operand_count,
+                                     &trace->catalog, &trace->sink) &&
+                     check_sources(invocation, &trace->catalog, destination);
+    if (succeeded) {
+        warn_if_empty(invocation, trace);
+        forget_other_threads(&trace->catalog, &invocation->selection);
+        succeeded = writer->write(trace, output, &invocation->warnings, &invocation->error);
+    }
+    trace_free(trace);
+    return succeeded;
+}
+
+static int convert_run(struct invocation *invocation) {
+    const char *path = invocation_value(invocation, "output");
+    if (!path) {
+        return invocation_fail(invocation, "convert needs -o FILE, or -o - for standard output");
+    }
+    struct destination destination = {.path = path, .allowed_mode = S_IRWXU | S_IRWXG | S_IRWXO};
+    if (!choose_format(invocation, &destination) ||
+        !check_standard_output(invocation, &destination) ||
+        !inspect_inputs(invocation, &destination)) {
+        return EXIT_TROUBLE;
+    }
+    /* Opened first, so that a path which cannot be written fails before a long read. */
+    struct output *output = output_open(path, &invocation->error);
+    if (!output) {
+        return EXIT_TROUBLE;
+    }
+    output_restrict(output, destination.allowed_mode);
+    if (!convert(invocation, &destination, output)) {
+        output_discard(output);
+        return EXIT_TROUBLE;
+    }
+    if (!output_commit(output, &invocation->error)) {
+        return EXIT_TROUBLE;
+    }
+    if (invocation->wants_json) {
+        json_string(invocation_json(invocation), "output", path);
+        json_string(invocation_json(invocation), "format", destination.format->writer->format);
+    }
+    return EXIT_DONE;
+}
+
+static const struct command_option options[] = {
+    {"output", 'o', "FILE", "the file to write, or - for standard output"},
+    {"format", 0, "FORMAT", "json, pftrace, folded, csv or etch, whatever FILE is called"},
+    {0},
+};
+
+const struct command convert_command = {
+    .name = "convert",
+    .summary = "convert, cut or merge traces",
+    .usage = "TRACE... -o FILE [--format FORMAT]",
+    .description = "Reads the traces as one timeline, and writes what is selected. The ending of\n"
+                   "FILE chooses the format, and a further .gz or .zst compresses it:\n"
+                   "\n"
+                   "  .json     Chrome JSON, for ui.perfetto.dev and many other viewers\n"
+                   "  .pftrace  Perfetto protobuf, which is smaller and opens faster\n"
+                   "  .folded   stacks with their self time, for flame graphs\n"
+                   "  .csv      a row for each event, for spreadsheets\n"
+                   "  .etch     etch's own format, from .etch inputs only\n"
+                   "\n"
+                   "FILE appears only when it is whole.\n",
+    .examples = "etch convert app.etch -o app.pftrace\n"
+                "etch convert huge.json.gz --from 12s --to 13s --thread main -o slice.json\n"
+                "etch convert client.etch server.etch -o both.etch.zst\n"
+                "etch convert app.etch --format folded -o - | flamegraph.pl > app.svg\n",
+    .options = options,
+    .reads_traces = true,
+    .min_operands = 1,
+    .run = convert_run,
+};

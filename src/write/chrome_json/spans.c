@@ -1,0 +1,336 @@
+/* Writes spans and instants so that they nest as they did when they are read back.
+ *
+ * A span is one event with its duration. Where times alone leave its parent in doubt, it is a pair
+ * of a begin and an end, whose order tells. Spans are written parents first. */
+#include "write/chrome_json/document.h"
+
+#include "base/sort.h"
+#include "format/chrome_json.h"
+
+#include <inttypes.h>
+
+/* The marks that say which of a track's spans are pairs. */
+enum {
+    MARK_PAIRED = 1 << 0,
+    MARK_START_SHARED = 1 << 1, /* so are the ancestors that start with it */
+    MARK_END_SHARED = 1 << 2,   /* so are the ancestors that end with it */
+};
+
+/* An outermost span that was paired by id, with its descendants. */
+struct episode {
+    struct span_rows rows;
+    int64_t start_ns;
+};
+
+struct walk {
+    struct document *document;
+    const struct span_columns *spans;
+    uint8_t *marks;    /* by span */
+    int64_t *reach_ns; /* by span: where it and its descendants end; NULL if all are finished */
+    VECTOR(uint32_t) open;
+    VECTOR(struct episode) episodes;
+    bool has_own_scope; /* the episode at hand shares its id with another that is open */
+};
+
+static int64_t known_end_ns(const struct span_columns *spans, uint32_t span) {
+    int64_t duration_ns = spans->duration_ns[span];
+    return spans->start_ns[span] + (duration_ns == UNKNOWN ? 0 : duration_ns);
+}
+
+static int64_t *find_reaches(const struct span_columns *spans) {
+    size_t first_incomplete = 0;
+    while (first_incomplete < spans->count && spans->duration_ns[first_incomplete] != UNKNOWN) {
+        first_incomplete++;
+    }
+    if (first_incomplete == spans->count) {
+        return NULL;
+    }
+    int64_t *reach_ns = memory_allocate(spans->count, sizeof *reach_ns);
+    for (uint32_t span = 0; span < spans->count; span++) {
+        reach_ns[span] = known_end_ns(spans, span);
+    }
+    for (size_t span = spans->count; span-- > 0;) {
+        uint32_t parent = spans->parent[span];
+        if (parent != NONE && reach_ns[parent] < reach_ns[span]) {
+            reach_ns[parent] = reach_ns[span];
+        }
+    }
+    return reach_ns;
+}
+
+/* Spans that partly overlap cannot be told by the order of begins and ends. */
+static bool nests_strictly(struct walk *walk, struct span_rows rows) {
+    const struct span_columns *spans = walk->spans;
+    bool is_strict = true;
+    for (size_t i = 0; is_strict && i < rows.count; i++) {
+        uint32_t span = rows.items[i];
+        uint32_t parent = spans->parent[span];
+        while (walk->open.count > 0 && *VECTOR_LAST(&walk->open) != parent) {
+            uint32_t closed = walk->open.items[--walk->open.count];
+            is_strict &= known_end_ns(spans, closed) <= spans->start_ns[span];
+        }
+        is_strict &= parent == NONE || spans->duration_ns[parent] == UNKNOWN ||
+                     known_end_ns(spans, span) <= known_end_ns(spans, parent);
+        VECTOR_PUSH(&walk->open, span);
+    }
+    walk->open.count = 0;
+    return is_strict;
+}
+
+static void pair_with_ancestors(struct walk *walk, uint32_t span, int64_t time_ns, uint8_t side) {
+    const struct span_columns *spans = walk->spans;
+    for (; span != NONE && !(walk->marks[span] & side); span = spans->parent[span]) {
+        int64_t edge_ns =
+            side == MARK_START_SHARED ? spans->start_ns[span] : known_end_ns(spans, span);
+        if (spans->duration_ns[span] == UNKNOWN || edge_ns != time_ns) {
+            return;
+        }
+        walk->marks[span] |= MARK_PAIRED | side;
+    }
+}
+
+/* By its times, an empty span at its parent's end would fall outside the parent, and one at the
+ * start of the next span would fall inside that. */
+static bool is_in_doubt(const struct trace *trace, struct span_rows rows, size_t index,
+                        int64_t next_longer_start_ns) {
+    const struct span_columns *spans = &trace->spans;
+    uint32_t span = rows.items[index];
+    uint32_t parent = spans->parent[span];
+    if (spans->duration_ns[span] != 0 || spans->flags[span] & SPAN_INSTANT) {
+        return false;
+    }
+    return spans->start_ns[span] == next_longer_start_ns ||
+           (parent != NONE && spans->duration_ns[parent] != UNKNOWN &&
+            known_end_ns(spans, parent) == spans->start_ns[span]);
+}
+
+static void mark_pairs(struct walk *walk, struct span_rows rows) {
+    const struct span_columns *spans = walk->spans;
+    if (!nests_strictly(walk, rows)) {
+        return;
+    }
+    int64_t next_longer_start_ns = UNKNOWN;
+    for (size_t i = rows.count; i-- > 0;) {
+        uint32_t span = rows.items[i];
+        if (is_in_doubt(walk->document->trace, rows, i, next_longer_start_ns)) {
+            pair_with_ancestors(walk, span, spans->start_ns[span], MARK_START_SHARED);
+            pair_with_ancestors(walk, span, spans->start_ns[span], MARK_END_SHARED);
+        } else if (spans->duration_ns[span] != 0) {
+            next_longer_start_ns = spans->start_ns[span];
+        }
+    }
+    /* A begin without an end holds all that follows it, so that must be its descendants. */
+    uint32_t last = rows.items[rows.count - 1];
+    for (uint32_t span = last; span != NONE; span = spans->parent[span]) {
+        if (spans->flags[span] & SPAN_OPEN_AT_END && spans->duration_ns[span] == UNKNOWN) {
+            walk->marks[span] |= MARK_PAIRED;
+        }
+    }
+}
+
+static void write_origin_id(struct walk *walk, uint32_t span, const struct async_origin *origin) {
+    struct document *document = walk->document;
+    struct event_id id = origin->id;
+    if (walk->has_own_scope) {
+        struct text scope = {0};
+        text_format(&scope, "%s#%" PRIu32, catalog_text(document->catalog, id.scope),
+                    walk->spans->track[span]);
+        json_string(&document->json, "scope", text_string(&scope));
+        text_free(&scope);
+        id.scope = 0;
+    }
+    document_id(document, &id, true);
+}
+
+enum edge {
+    EDGE_WHOLE,
+    EDGE_BEGIN,
+    EDGE_END,
+    EDGE_INSTANT
+};
+
+/* Opens the event, and writes what says where and when it is. */
+static void begin_span_event(struct walk *walk, uint32_t span, enum edge edge) {
+    static const char *const thread_phases[] = {"X", "B", "E", "i"};
+    static const char *const async_phases[] = {"b", "b", "e", "n"};
+    struct document *document = walk->document;
+    const struct span_columns *spans = walk->spans;
+    track_id track = spans->track[span];
+    bool is_async = catalog_track(document->catalog, track)->kind == TRACK_ASYNC;
+    const struct async_origin *origin = is_async ? trace_async_origin(document->trace, span) : NULL;
+    if (origin) {
+        track = edge == EDGE_END ? origin->end_thread : origin->begin_thread;
+    }
+    document_begin_event(document, (is_async ? async_phases : thread_phases)[edge], track);
+    json_thousandths(&document->json, "ts",
+                     edge == EDGE_END ? known_end_ns(spans, span) : spans->start_ns[span]);
+    document_label(document, spans->category[span], spans->name[span]);
+    if (origin) {
+        write_origin_id(walk, span, origin);
+    } else if (is_async) {
+        document_id(document, &(struct event_id){.value = track}, true);
+        json_string(&document->json, "scope", JSON_TRACK_KEY);
+        json_uint(&document->json, JSON_TRACK_KEY, track);
+    }
+}
+
+static void write_durations(struct walk *walk, uint32_t span) {
+    const struct span_columns *spans = walk->spans;
+    struct json_writer *json = &walk->document->json;
+    if (spans->duration_ns[span] == UNKNOWN) {
+        json_thousandths(json, JSON_REACH_KEY, walk->reach_ns[span] - spans->start_ns[span]);
+        return;
+    }
+    json_thousandths(json, "dur", spans->duration_ns[span]);
+    if (spans->cpu_ns[span] != UNKNOWN) {
+        json_thousandths(json, "tdur", spans->cpu_ns[span]);
+    }
+}
+
+static const char *instant_scope(unsigned flags) {
+    if (flags & EVENT_GLOBAL) {
+        return "g";
+    }
+    return flags & EVENT_PROCESS_WIDE ? "p" : "t";
+}
+
+static void write_opening(struct walk *walk, uint32_t span) {
+    struct document *document = walk->document;
+    const struct span_columns *spans = walk->spans;
+    if (spans->flags[span] & SPAN_INSTANT) {
+        begin_span_event(walk, span, EDGE_INSTANT);
+        json_string(&document->json, "s", instant_scope(spans->flags[span]));
+    } else if (walk->marks[span] & MARK_PAIRED) {
+        begin_span_event(walk, span, EDGE_BEGIN);
+        if (spans->cpu_ns[span] != UNKNOWN) {
+            /* Only the CPU time used is known, and not the clock it was read from. */
+            json_thousandths(&document->json, "tts", 0);
+        }
+    } else {
+        begin_span_event(walk, span, EDGE_WHOLE);
+        write_durations(walk, span);
+    }
+    struct arg_list args = trace_span_args(document->trace, span);
+    if (args.count > 0) {
+        document_values(document, "args", args);
+    }
+    links_write_pinned(document, span);
+    json_end_object(&document->json);
+}
+
+static void write_closing(struct walk *walk, uint32_t span) {
+    struct document *document = walk->document;
+    const struct span_columns *spans = walk->spans;
+    bool is_paired = walk->marks[span] & MARK_PAIRED;
+    bool is_async = catalog_track(document->catalog, spans->track[span])->kind == TRACK_ASYNC;
+    if (!trace_span_is_finished(document->trace, span) || !(is_paired || is_async)) {
+        return;
+    }
+    begin_span_event(walk, span, EDGE_END);
+    if (!is_paired) {
+        json_bool(&document->json, JSON_ECHO_KEY, true);
+    } else if (spans->cpu_ns[span] != UNKNOWN) {
+        json_thousandths(&document->json, "tts", spans->cpu_ns[span]);
+    }
+    json_end_object(&document->json);
+}
+
+static void close_down_to(struct walk *walk, uint32_t parent) {
+    while (walk->open.count > 0 && *VECTOR_LAST(&walk->open) != parent) {
+        write_closing(walk, walk->open.items[--walk->open.count]);
+    }
+}
+
+static void write_rows(struct walk *walk, struct span_rows rows) {
+    for (size_t i = 0; i < rows.count; i++) {
+        uint32_t span = rows.items[i];
+        close_down_to(walk, walk->spans->parent[span]);
+        write_opening(walk, span);
+        VECTOR_PUSH(&walk->open, span);
+    }
+    close_down_to(walk, NONE);
+}
+
+static void add_episodes(struct walk *walk, struct span_rows rows) {
+    for (size_t i = 0; i < rows.count; i++) {
+        uint32_t span = rows.items[i];
+        walk->marks[span] = MARK_PAIRED;
+        if (i == 0 || walk->spans->parent[span] == NONE) {
+            VECTOR_PUSH(&walk->episodes,
+                        (struct episode){{rows.items + i, 0}, walk->spans->start_ns[span]});
+        }
+        VECTOR_LAST(&walk->episodes)->rows.count++;
+    }
+}
+
+static bool episode_before(const void *a_item, const void *b_item, const void *context) {
+    const struct span_columns *spans = context;
+    const struct episode *a = a_item;
+    const struct episode *b = b_item;
+    if (a->start_ns != b->start_ns) {
+        return a->start_ns < b->start_ns;
+    }
+    return spans->duration_ns[a->rows.items[0]] == 0 && spans->duration_ns[b->rows.items[0]] != 0;
+}
+
+/* Where the span that last had this id is kept. */
+static uint32_t *holder_of_id(struct walk *walk, struct map *spaces, struct map *holders,
+                              uint32_t span) {
+    const struct async_origin *origin = trace_async_origin(walk->document->trace, span);
+    const struct event_id *id = &origin->id;
+    process_id process = catalog_track(walk->document->catalog, origin->begin_thread)->process;
+    uint32_t *space = map_place(spaces, map_pair(walk->spans->category[span], id->scope),
+                                map_pair(id->is_global ? NONE : process, id->is_text));
+    if (*space == MAP_ABSENT) {
+        *space = (uint32_t)spaces->count;
+    }
+    return map_place(holders, id->value, *space);
+}
+
+/* Episodes go in order of start, so that an id is free again before it is reused. Merged sources
+ * can use one id at the same time; the later episode then gets a scope of its own. */
+static void write_episodes(struct walk *walk) {
+    const struct span_columns *spans = walk->spans;
+    struct map spaces = {0};
+    struct map holders = {0};
+    VECTOR_SORT(&walk->episodes, episode_before, spans);
+    for (size_t i = 0; i < walk->episodes.count; i++) {
+        const struct episode *episode = &walk->episodes.items[i];
+        uint32_t span = episode->rows.items[0];
+        uint32_t *holder = holder_of_id(walk, &spaces, &holders, span);
+        walk->has_own_scope = *holder != MAP_ABSENT &&
+                              spans->track[*holder] != spans->track[span] &&
+                              (spans->duration_ns[*holder] == UNKNOWN ||
+                               known_end_ns(spans, *holder) > episode->start_ns);
+        if (!walk->has_own_scope) {
+            *holder = span;
+        }
+        write_rows(walk, episode->rows);
+    }
+    map_free(&spaces);
+    map_free(&holders);
+}
+
+void spans_write(struct document *document) {
+    const struct trace *trace = document->trace;
+    struct walk walk = {
+        .document = document,
+        .spans = &trace->spans,
+        .marks = memory_allocate(trace->spans.count, sizeof *walk.marks),
+        .reach_ns = find_reaches(&trace->spans),
+    };
+    for (track_id track = 0; track < document->catalog->tracks.count; track++) {
+        struct span_rows rows = trace_track_spans(trace, track);
+        if (rows.count > 0 && trace_async_origin(trace, rows.items[0])) {
+            add_episodes(&walk, rows);
+        } else if (rows.count > 0) {
+            mark_pairs(&walk, rows);
+            write_rows(&walk, rows);
+        }
+    }
+    write_episodes(&walk);
+    VECTOR_FREE(&walk.episodes);
+    VECTOR_FREE(&walk.open);
+    memory_free(walk.reach_ns);
+    memory_free(walk.marks);
+}
