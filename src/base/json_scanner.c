@@ -116,7 +116,7 @@ static size_t json_check_character(struct json_cursor *cursor, size_t at) {
     return length;
 }
 
-bool json_scan_unusual_string(struct json_cursor *cursor, struct json_token *token) {
+struct json_token json_scan_unusual_string(struct json_cursor *cursor) {
     size_t start = cursor->at + 1;
     enum json_kind kind = JSON_STRING;
     size_t at = json_next_stop(cursor, start);
@@ -124,16 +124,15 @@ bool json_scan_unusual_string(struct json_cursor *cursor, struct json_token *tok
         /* A zero is the padding, or a hole in the file. No writer leaves one in a string. */
         if (cursor->text[at] == 0) {
             cursor->at = at;
-            return false;
+            return (struct json_token){0};
         }
         if (cursor->text[at] == '\\') {
             kind = JSON_ESCAPED_STRING;
         }
         at = json_next_stop(cursor, at + json_check_character(cursor, at));
     }
-    *token = (struct json_token){(uint32_t)start, (uint32_t)(at - start), kind};
     cursor->at = at + 1;
-    return true;
+    return (struct json_token){(uint32_t)start, (uint32_t)(at - start), kind};
 }
 
 static size_t skip_sign(const char *text, size_t at) {
@@ -233,17 +232,20 @@ static bool json_scan_nested(struct json_cursor *cursor) {
     }
 }
 
-bool json_scan_unusual_value(struct json_cursor *cursor, struct json_token *token) {
+struct json_token json_scan_unusual_value(struct json_cursor *cursor) {
     size_t start = cursor->at;
     char first = cursor->text[start];
     enum json_kind kind = JSON_ABSENT;
     if (first != '{' && first != '[') {
         kind = json_scan_bare(cursor);
+    } else if (first == '{' && cursor->text[start + 1] == '}') {
+        /* Most events have such args. */
+        cursor->at += 2;
+        kind = JSON_OBJECT;
     } else if (json_scan_nested(cursor)) {
         kind = first == '{' ? JSON_OBJECT : JSON_ARRAY;
     }
-    *token = (struct json_token){(uint32_t)start, (uint32_t)(cursor->at - start), kind};
-    return kind != JSON_ABSENT;
+    return (struct json_token){(uint32_t)start, (uint32_t)(cursor->at - start), kind};
 }
 
 enum json_step json_next_unusual_item(struct json_cursor *cursor, char closer, bool is_first) {

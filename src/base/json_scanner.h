@@ -78,9 +78,10 @@ void json_token_append(const char *text, struct json_token token, struct text *t
 struct json_token json_find_member(const struct json_buffer *buffer, struct json_token object,
                                    const char *key);
 
-/* The uncommon cases of the functions below. */
-bool json_scan_unusual_string(struct json_cursor *cursor, struct json_token *token);
-bool json_scan_unusual_value(struct json_cursor *cursor, struct json_token *token);
+/* The uncommon cases of the functions below. A token is returned, JSON_ABSENT on failure, because
+ * one whose address is passed cannot live in registers, which halves the speed of a scan. */
+struct json_token json_scan_unusual_string(struct json_cursor *cursor);
+struct json_token json_scan_unusual_value(struct json_cursor *cursor);
 enum json_step json_next_unusual_item(struct json_cursor *cursor, char closer, bool is_first);
 
 static inline bool json_is_space(char byte) {
@@ -150,7 +151,8 @@ static inline bool json_scan_string(struct json_cursor *cursor, struct json_toke
     size_t start = cursor->at + 1;
     size_t end = json_next_stop(cursor, start);
     if (cursor->text[end] != '"') {
-        return json_scan_unusual_string(cursor, token);
+        *token = json_scan_unusual_string(cursor);
+        return token->kind != JSON_ABSENT;
     }
     *token = (struct json_token){(uint32_t)start, (uint32_t)(end - start), JSON_STRING};
     cursor->at = end + 1;
@@ -172,7 +174,8 @@ static inline bool json_scan_value(struct json_cursor *cursor, struct json_token
             return true;
         }
     }
-    return json_scan_unusual_value(cursor, token);
+    *token = json_scan_unusual_value(cursor);
+    return token->kind != JSON_ABSENT;
 }
 
 /* Inside an array or object: moves to the next item, or past the closing bracket. */

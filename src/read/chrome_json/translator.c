@@ -6,8 +6,7 @@
 enum {
     MICROSECOND_DIGITS = 3,
     MAX_HEX_DIGITS = 16,
-    /* Whole microseconds of this many digits fit as nanoseconds. */
-    SHORT_TIME_DIGITS = 15
+    WORD_DIGITS = 8
 };
 
 void translator_start(struct translator *translator, const char *file, struct builder *builder) {
@@ -45,13 +44,54 @@ string_id translator_text(struct translator *translator, struct json_token token
     return token.length ? json_args_intern(&translator->args, translator->text, token) : 0;
 }
 
+/* Converts 1 to 8 digits at once: neighbours join into pairs, then fours, then the whole. It reads
+ * a whole word, which the buffer's padding allows. */
+static int64_t word_of_digits(const char *text, size_t count) {
+    uint64_t word = (json_load_word(text) & 0x0f0f0f0f0f0f0f0f) << 8 * (WORD_DIGITS - count);
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    return (int64_t)((word * 10000 + (word >> 32)) & 0xffffffff);
+}
+
+/* 1 to 16 digits. */
+static int64_t short_number(const char *text, size_t count) {
+    if (count <= WORD_DIGITS) {
+        return word_of_digits(text, count);
+    }
+    size_t high_count = count - WORD_DIGITS;
+    return word_of_digits(text, high_count) * 100000000 +
+           word_of_digits(text + high_count, WORD_DIGITS);
+}
+
+/* The usual time, which needs no rounding and cannot overflow. UNKNOWN for any other. */
+static int64_t short_time(const char *text, size_t length) {
+    static const int64_t ns_per_unit[MICROSECOND_DIGITS + 1] = {1000, 100, 10, 1};
+    const int64_t longest_us = TIME_LIMIT_NS / 1000;
+    size_t whole = json_skip_digits(text, 0);
+    if (whole == 0 || whole > length || whole > 2 * WORD_DIGITS) {
+        return UNKNOWN;
+    }
+    int64_t us = short_number(text, whole);
+    if (us > longest_us) {
+        return UNKNOWN;
+    }
+    if (whole == length) {
+        return us * 1000;
+    }
+    size_t places = length - whole - 1;
+    if (text[whole] != '.' || places == 0 || places > MICROSECOND_DIGITS ||
+        json_skip_digits(text, whole + 1) != length) {
+        return UNKNOWN;
+    }
+    return us * 1000 + word_of_digits(text + whole + 1, places) * ns_per_unit[places];
+}
+
 int64_t translator_time(const struct translator *translator, struct json_token token) {
     const char *text = translator->text + token.start;
-    uint64_t whole_us;
-    if (token.length <= SHORT_TIME_DIGITS && decimal_to_natural(text, token.length, &whole_us)) {
-        return (int64_t)whole_us * 1000;
+    int64_t ns = short_time(text, token.length);
+    if (ns != UNKNOWN) {
+        return ns;
     }
-    int64_t ns;
     return decimal_to_scaled(text, token.length, MICROSECOND_DIGITS, &ns) ? ns : UNKNOWN;
 }
 
@@ -59,6 +99,10 @@ int64_t translator_time(const struct translator *translator, struct json_token t
  * ways. Whatever else does not fit a number is kept as text, so that it stays distinct. */
 struct identity translator_identity(struct translator *translator, struct json_token token) {
     const char *text = translator->text + token.start;
+    if (token.kind == JSON_NUMBER && token.length <= 2 * WORD_DIGITS &&
+        json_skip_digits(text, 0) == token.length) {
+        return (struct identity){.number = short_number(text, token.length)};
+    }
     struct identity identity = {0};
     size_t sign_bytes = text[0] == '-';
     bool is_padded = token.kind != JSON_NUMBER && token.length > 1 && text[sign_bytes] == '0';
