@@ -125,6 +125,11 @@ static inline const char *gc_flags_text(unsigned flags, char text[GC_FLAGS_TEXT_
     return text;
 }
 
+/* The id of a cycle's async span. It need only differ among cycles that overlap. */
+static inline uint64_t gc_cycle_async_id(uint64_t instance, uint64_t cycle) {
+    return instance << 32 ^ cycle;
+}
+
 /* ART's figure. The extra millisecond keeps a very short cycle from dividing by zero. */
 static inline int64_t gc_throughput_bytes_per_s(int64_t freed_bytes, int64_t duration_ns) {
     if (freed_bytes < 0) {
