@@ -19,6 +19,8 @@ uint32_t gc_draft_add_collector(struct gc_draft *draft, const char *name, proces
         .thread = NONE,
         .freed_bytes = UNKNOWN,
         .allocation_bytes_per_s = UNKNOWN,
+        .heap_before = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN},
+        .heap_after = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN},
         .paused_share = NAN,
         .cpu_ns = UNKNOWN,
     };

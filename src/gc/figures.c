@@ -96,6 +96,18 @@ static void add_to_group(const struct gc_model *model, const struct gc_cycle *cy
     }
 }
 
+static void heap_sizes_add(struct gc_heap_sizes *sizes, int64_t bytes) {
+    if (bytes == UNKNOWN) {
+        return;
+    }
+    if (sizes->first_bytes == UNKNOWN) {
+        *sizes = (struct gc_heap_sizes){bytes, bytes, bytes, bytes};
+    }
+    sizes->last_bytes = bytes;
+    sizes->min_bytes = bytes < sizes->min_bytes ? bytes : sizes->min_bytes;
+    sizes->max_bytes = bytes > sizes->max_bytes ? bytes : sizes->max_bytes;
+}
+
 static void sum_cycles(struct gc_model *model) {
     struct map groups = {0};
     struct map numbers = {0};
@@ -107,6 +119,8 @@ static void sum_cycles(struct gc_model *model) {
         collector->cycle_count++;
         collector->forced_cycle_count += is_forced;
         gc_add_known(&collector->freed_bytes, freed_bytes);
+        heap_sizes_add(&collector->heap_before, cycle->heap_before_bytes);
+        heap_sizes_add(&collector->heap_after, cycle->heap_after_bytes);
         if (freed_bytes != UNKNOWN && cycle->duration_ns != UNKNOWN) {
             cycle->throughput_bytes_per_s =
                 gc_throughput_bytes_per_s(freed_bytes, cycle->duration_ns);

@@ -242,6 +242,13 @@ struct gc_model *gc_model_build(const struct trace *trace, const struct gc_optio
     return model;
 }
 
+void gc_model_drop_details(struct gc_model *model) {
+    VECTOR_FREE(&model->phases);
+    VECTOR_FREE(&model->delays);
+    VECTOR_FREE(&model->process_delays);
+    VECTOR_FREE(&model->track_delays);
+}
+
 void gc_model_free(struct gc_model *model) {
     if (!model) {
         return;
@@ -256,10 +263,7 @@ void gc_model_free(struct gc_model *model) {
     VECTOR_FREE(&model->cycles);
     VECTOR_FREE(&model->pauses);
     VECTOR_FREE(&model->cycle_pauses);
-    VECTOR_FREE(&model->phases);
-    VECTOR_FREE(&model->delays);
-    VECTOR_FREE(&model->process_delays);
-    VECTOR_FREE(&model->track_delays);
+    gc_model_drop_details(model);
     string_pool_free(&model->texts);
     memory_free(model);
 }

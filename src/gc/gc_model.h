@@ -101,6 +101,14 @@ struct gc_cycle_group {
     int64_t freed_bytes;
 };
 
+/* The heap's size at one point of a collector's cycles, over those that tell it. */
+struct gc_heap_sizes {
+    int64_t first_bytes;
+    int64_t last_bytes;
+    int64_t min_bytes;
+    int64_t max_bytes;
+};
+
 struct gc_collector {
     const char *name; /* "v8", "G1", or what etch_gc_create() was given; not unique */
     process_id process;
@@ -115,6 +123,8 @@ struct gc_collector {
     int64_t forced_cycle_count;
     int64_t freed_bytes;
     int64_t allocation_bytes_per_s;
+    struct gc_heap_sizes heap_before;
+    struct gc_heap_sizes heap_after;
     double paused_share;
     int64_t pause_count;
     int64_t unfinished_pause_count; /* these are in no other figure */
@@ -171,6 +181,8 @@ struct gc_options {
 struct gc_model *gc_model_build(const struct trace *trace, const struct gc_options *options,
                                 struct warnings *warnings);
 void gc_model_free(struct gc_model *model);
+/* Frees the phases and the delays, for a caller that keeps many models and needs neither. */
+void gc_model_drop_details(struct gc_model *model);
 
 /* For selection.keeps_name: could a span of this name be part of the model? */
 bool gc_model_uses_name(const char *name);
