@@ -1,0 +1,125 @@
+/* The state of reading one Perfetto file, and the steps that an event takes through it:
+ *
+ *   perfetto_reader.c  packets, and each sequence's state
+ *   track_event.c      a TrackEvent's fields to a decoded_event; annotations.c for its values
+ *   placement.c        a decoded_event to the builder, once its track and clock are known
+ *   notes.c            metadata events */
+#ifndef ETCH_READ_PERFETTO_DECODER_H
+#define ETCH_READ_PERFETTO_DECODER_H
+
+#include "model/builder.h"
+#include "model/json_args.h"
+#include "read/perfetto/sequence.h"
+
+enum {
+    ANNOTATION_DEPTH_LIMIT = 1000
+};
+
+/* The parts of a LegacyEvent that have no place in struct event. */
+struct legacy_parts {
+    bool has_id;
+    bool is_id_unscoped;
+    bool binds_to_enclosing;
+    bool has_pid;
+    bool has_tid;
+    int32_t pid;
+    int32_t tid;
+};
+
+/* An event that no longer depends on its sequence's state. */
+struct decoded_event {
+    uint64_t phase;  /* a letter of Chrome JSON */
+    uint32_t track;  /* an entry */
+    uint32_t thread; /* the entry of its sequence's thread, or NONE */
+    struct clock_time time;
+    struct legacy_parts legacy;
+    struct event event; /* but for kind, track and time */
+};
+
+struct decoded_sample {
+    uint32_t track;
+    struct clock_time time;
+    struct arg value;
+    struct arg sum; /* what the value is if the counter is incremental */
+};
+
+/* A span that has begun on a lane. Those of one lane are chained, the innermost first. */
+struct lane_span {
+    struct event begin;
+    uint32_t outer; /* as track_entry.newest_open */
+};
+
+/* An object or array that is open while an annotation is read. */
+struct annotation_frame {
+    struct wire children; /* the rest of the container's message */
+    struct wire keys;     /* the same message again, for a NestedValue's keys */
+    uint64_t child_tag;
+};
+
+struct decoder {
+    const char *name;
+    uint64_t offset; /* in the file, of the packet being read or the one that it was packed in */
+    struct builder *builder;
+    struct string_pool *strings;
+    bool wants_args;
+    bool is_too_deep;
+
+    VECTOR(struct sequence) sequences;
+    struct map sequence_index;
+    struct clocks clocks;
+    struct tracks tracks;
+
+    /* What waits for a descriptor or a clock snapshot, until the end of the file. */
+    VECTOR(struct decoded_event) waiting_events;
+    VECTOR(struct decoded_sample) waiting_samples;
+    VECTOR(struct lane_span) lane_spans;
+    struct arena held; /* their values and links */
+
+    /* Parts of the event being decoded. */
+    struct json_args args;
+    VECTOR(struct link_end) links;
+    VECTOR(struct annotation_frame) frames;
+    VECTOR(struct field) value_fields;
+    struct numbers numbers;
+    struct numbers extra_values[2]; /* integers, then doubles */
+    struct numbers extra_uuids[2];
+    struct text scratch;
+};
+
+void decoder_free(struct decoder *decoder);
+/* Counts a warning. The message is given the file's name and the packet's place. */
+void decoder_warn(struct decoder *decoder, const char *kind, const char *message);
+/* The text, or the index of the location, with this iid. MAP_ABSENT, with a warning, if none. */
+uint32_t decoder_interned(struct decoder *decoder, const struct sequence *sequence, uint64_t tag,
+                          uint64_t iid);
+
+static inline string_id decoder_interned_text(struct decoder *decoder,
+                                              const struct sequence *sequence, uint64_t tag,
+                                              uint64_t iid) {
+    uint32_t text = decoder_interned(decoder, sequence, tag, iid);
+    return text == MAP_ABSENT ? 0 : text;
+}
+
+static inline string_id decoder_text(struct decoder *decoder, const struct field *field) {
+    return string_intern(decoder->strings, (const char *)field->data, field->value);
+}
+
+/* Fails if the event is damaged. `time` is its packet's. */
+bool track_event_read(struct decoder *decoder, struct sequence *sequence, struct wire bytes,
+                      struct clock_time time);
+
+/* Appends to decoder->args the value in a TrackEvent's annotation, task, log or location field. */
+void annotations_add(struct decoder *decoder, const struct sequence *sequence,
+                     const struct field *field);
+
+void placement_add_event(struct decoder *decoder, struct decoded_event *decoded);
+void placement_add_sample(struct decoder *decoder, const struct decoded_sample *sample);
+/* The thread that recorded the event. */
+track_id placement_thread(struct decoder *decoder, const struct decoded_event *decoded);
+/* Hands on all that waits. */
+void placement_finish(struct decoder *decoder);
+
+void notes_read(struct decoder *decoder, struct sequence *sequence,
+                const struct decoded_event *decoded);
+
+#endif

@@ -1,0 +1,255 @@
+/* Reads Perfetto's protobuf traces in one pass, a packet at a time. decoder.h has the overview. */
+#include "read/reader.h"
+
+#include "base/codec.h"
+#include "read/perfetto/decoder.h"
+#include "read/perfetto/stream.h"
+
+static struct sequence *find_sequence(struct decoder *decoder, uint32_t id) {
+    uint32_t *index = map_place(&decoder->sequence_index, id, 0);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)decoder->sequences.count;
+        VECTOR_PUSH(&decoder->sequences, (struct sequence){.thread = NONE});
+    }
+    return &decoder->sequences.items[*index];
+}
+
+/* Says whether the packet can be understood. */
+static bool update_state(struct decoder *decoder, struct sequence *sequence,
+                         const struct packet *packet) {
+    /* The first packet of a sequence always claims that others were lost. */
+    if (packet->follows_loss && sequence->has_begun && !packet->is_first_on_sequence) {
+        sequence->is_state_valid = false;
+        decoder_warn(decoder, "lost_packets",
+                     "packets were lost while recording; a span that was open here may be paired "
+                     "with another's end");
+    }
+    sequence->has_begun = true;
+    if (packet->clears_state) {
+        sequence_clear_state(sequence);
+    }
+    if (packet->needs_state && !sequence->is_state_valid) {
+        builder_source(decoder->builder)->dropped += packet->content_tag == PACKET_TRACK_EVENT;
+        decoder_warn(decoder, "missing_state",
+                     "a packet depends on earlier ones that were lost or overwritten, and is "
+                     "left out");
+        return false;
+    }
+    return true;
+}
+
+static bool read_descriptor(struct decoder *decoder, struct sequence *sequence,
+                            const struct packet *packet) {
+    struct tracks *tracks = &decoder->tracks;
+    struct thread_reference reference = sequence->reference;
+    enum track_role role =
+        packet->content_tag == PACKET_THREAD_DESCRIPTOR ? ROLE_THREAD : ROLE_PROCESS;
+    uint32_t entry = packet->content_tag == PACKET_TRACK_DESCRIPTOR
+                         ? tracks_describe(tracks, packet->content, &reference)
+                         : tracks_describe_bare(tracks, role, packet->content, &reference);
+    if (entry != NONE && tracks_at(tracks, entry)->role == ROLE_THREAD) {
+        sequence->thread = entry;
+        sequence->reference = reference;
+    }
+    return entry != NONE;
+}
+
+static bool has_only_metadata(const struct packet *packet) {
+    struct wire bundle = packet->content;
+    bool is_metadata = packet->content_tag == PACKET_CHROME_EVENTS;
+    struct field field;
+    while (is_metadata && wire_next(&bundle, &field)) {
+        is_metadata = field.tag == CHROME_EVENTS_METADATA;
+    }
+    return is_metadata;
+}
+
+static void skip_content(struct decoder *decoder, const struct packet *packet) {
+    if (packet->content_tag == 0 || wire_is_finished(packet->content) ||
+        has_only_metadata(packet)) {
+        return;
+    }
+    warnings_note(builder_warnings(decoder->builder), "skipped_packet",
+                  "%s: byte %llu: a packet that holds no track event (field %llu) is skipped",
+                  decoder->name, (unsigned long long)decoder->offset,
+                  (unsigned long long)WIRE_NUMBER(packet->content_tag));
+}
+
+/* Fails if the content is damaged. */
+static bool read_content(struct decoder *decoder, struct sequence *sequence,
+                         const struct packet *packet) {
+    if (packet->content_tag == PACKET_CLOCK_SNAPSHOT) {
+        return clocks_add_snapshot(&decoder->clocks, &sequence->clocks, packet->content);
+    }
+    uint32_t clock_id = packet->clock_id ? packet->clock_id : sequence->defaults.clock_id;
+    struct clock_time time;
+    bool has_time = clocks_read(&decoder->clocks, &sequence->clocks,
+                                clock_id ? clock_id : CLOCK_ID_BOOTTIME, packet->timestamp, &time);
+    switch (packet->content_tag) {
+    case PACKET_TRACK_EVENT:
+        if (!has_time) {
+            decoder_warn(decoder, "undefined_clock",
+                         "an event is timed by a clock that was never defined, and is left out");
+            return true;
+        }
+        return track_event_read(decoder, sequence, packet->content, time);
+    case PACKET_TRACK_DESCRIPTOR:
+    case PACKET_THREAD_DESCRIPTOR:
+    case PACKET_PROCESS_DESCRIPTOR:
+        return read_descriptor(decoder, sequence, packet);
+    default:
+        skip_content(decoder, packet);
+        return true;
+    }
+}
+
+static void read_packet(struct decoder *decoder, const struct packet *packet) {
+    struct sequence *sequence = find_sequence(decoder, packet->sequence_id);
+    bool is_whole = true;
+    if (update_state(decoder, sequence, packet)) {
+        if (packet->defaults.at) {
+            is_whole &= sequence_set_defaults(sequence, packet->defaults);
+        }
+        if (packet->interned.at) {
+            is_whole &=
+                sequence_intern(sequence, packet->interned, decoder->strings, decoder->wants_args);
+        }
+        is_whole &= read_content(decoder, sequence, packet);
+    } else if (packet->content_tag == PACKET_TRACK_DESCRIPTOR) {
+        /* Whatever its flags say, a descriptor stands alone, and other sequences may need it. */
+        is_whole = read_descriptor(decoder, sequence, packet);
+    }
+    if (!is_whole) {
+        decoder_warn(decoder, "damaged", "a packet is damaged, and is left out");
+    }
+}
+
+/* Gets the stream's next packet, and warns of what had to be passed over. */
+static enum stream_result next_packet(struct decoder *decoder, struct packet_stream *stream,
+                                      bool is_file, struct packet *packet) {
+    for (;;) {
+        enum stream_result result = packet_stream_next(stream, packet);
+        decoder->offset = is_file ? stream->offset : decoder->offset;
+        if (result == STREAM_CUT && is_file) {
+            builder_source(decoder->builder)->state = SOURCE_CUT;
+            decoder_warn(decoder, "cut",
+                         "the file ends inside a packet; those before it were read");
+        } else if (result == STREAM_CUT || result == STREAM_DAMAGE) {
+            decoder_warn(decoder, "damaged_bytes",
+                         "bytes that are no packet are passed over; where times are increments, "
+                         "later ones may be early");
+        } else {
+            return result;
+        }
+    }
+}
+
+struct unpacker {
+    const struct codec *codec;
+    void *state;
+    struct codec_buffers buffers;
+    enum codec_status status;
+};
+
+static size_t unpack(void *source, uint8_t *buffer, size_t room) {
+    struct unpacker *unpacker = source;
+    unpacker->buffers.to = buffer;
+    unpacker->buffers.to_end = buffer + room;
+    while (unpacker->status == CODEC_MORE && unpacker->buffers.to == buffer) {
+        unpacker->status = unpacker->codec->step(unpacker->state, &unpacker->buffers);
+    }
+    return (size_t)(unpacker->buffers.to - buffer);
+}
+
+static bool is_packed(const struct packet *packet) {
+    return packet->content_tag == PACKET_ZLIB_PACKETS || packet->content_tag == PACKET_ZSTD_PACKETS;
+}
+
+/* Packets do not nest further: one that is packed twice is skipped, as content of another kind. */
+static enum stream_result read_packed(struct decoder *decoder, const struct packet *packed) {
+    struct wire bytes = packed->content;
+    struct unpacker unpacker = {
+        .codec = packed->content_tag == PACKET_ZLIB_PACKETS
+                     ? codec_for_zlib()
+                     : codec_for_content(bytes.at, wire_length(bytes)),
+        .buffers = {.from = bytes.at, .from_end = bytes.end, .is_last = true},
+    };
+    unpacker.state = unpacker.codec ? unpacker.codec->open() : NULL;
+    enum stream_result result = STREAM_END;
+    if (unpacker.state) {
+        struct packet_stream stream = {.read = unpack, .source = &unpacker};
+        struct packet packet;
+        while (!decoder->is_too_deep &&
+               (result = next_packet(decoder, &stream, false, &packet)) == STREAM_PACKET) {
+            read_packet(decoder, &packet);
+        }
+        packet_stream_free(&stream);
+        unpacker.codec->close(unpacker.state);
+    }
+    if (result == STREAM_END && unpacker.status != CODEC_DONE) {
+        decoder_warn(decoder, "damaged",
+                     "a compressed packet is damaged; what comes before the damage is read");
+    }
+    return result;
+}
+
+static size_t read_input(void *input, uint8_t *buffer, size_t room) {
+    return input_read(input, buffer, room);
+}
+
+static bool read_file(struct decoder *decoder, struct input *input, struct error *error) {
+    struct packet_stream stream = {.read = read_input, .source = input};
+    enum stream_result result = STREAM_PACKET;
+    while (result == STREAM_PACKET && !decoder->is_too_deep) {
+        struct packet packet;
+        result = next_packet(decoder, &stream, true, &packet);
+        if (result == STREAM_PACKET && !is_packed(&packet)) {
+            read_packet(decoder, &packet);
+        } else if (result == STREAM_PACKET && read_packed(decoder, &packet) == STREAM_TOO_LARGE) {
+            result = STREAM_TOO_LARGE;
+        }
+    }
+    packet_stream_free(&stream);
+    unsigned long long offset = decoder->offset;
+    if (decoder->is_too_deep) {
+        return error_set(error, "%s: byte %llu: a value is nested %s deep, which is the limit",
+                         decoder->name, offset, format_count(ANNOTATION_DEPTH_LIMIT).text);
+    }
+    if (result == STREAM_TOO_LARGE) {
+        return error_set(error, "%s: byte %llu: a packet reaches the limit of %d MiB",
+                         decoder->name, offset, PACKET_LIMIT_BYTES >> 20);
+    }
+    return true;
+}
+
+static bool perfetto_read(struct input *input, struct builder *builder, struct error *error) {
+    struct catalog *catalog = builder_catalog(builder);
+    struct decoder decoder = {
+        .name = input_name(input),
+        .builder = builder,
+        .strings = &catalog->strings,
+        .wants_args = builder_wants_args(builder),
+        .tracks.catalog = catalog,
+        .args.strings = &catalog->strings,
+    };
+    uint64_t repaired_before = catalog->strings.repaired;
+    bool is_read = read_file(&decoder, input, error);
+    if (is_read) {
+        placement_finish(&decoder);
+        builder_source(builder)->wall_offset_ns = clocks_wall_offset_ns(&decoder.clocks);
+    }
+    uint64_t repaired = catalog->strings.repaired - repaired_before;
+    if (is_read && repaired > 0) {
+        warnings_add(builder_warnings(builder), "bad_utf8", repaired,
+                     "%s: bad UTF-8 became U+FFFD in %s of its texts", decoder.name,
+                     format_count((int64_t)repaired).text);
+    }
+    decoder_free(&decoder);
+    return is_read;
+}
+
+const struct reader perfetto_reader = {
+    .format = "perfetto",
+    .sniff = packet_stream_sniff,
+    .read = perfetto_read,
+};

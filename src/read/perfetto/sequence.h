@@ -1,0 +1,64 @@
+/* What one writer's packets leave behind for its later ones: interned texts, defaults and sums. */
+#ifndef ETCH_READ_PERFETTO_SEQUENCE_H
+#define ETCH_READ_PERFETTO_SEQUENCE_H
+
+#include "read/perfetto/clocks.h"
+#include "read/perfetto/tracks.h"
+
+struct numbers {
+    uint64_t *items;
+    size_t count;
+    size_t capacity;
+};
+
+struct source_location {
+    string_id file;
+    string_id function;
+    int64_t line;
+};
+
+/* The sum of a counter's values so far, in case they are increments. */
+struct counter_sum {
+    int64_t integer;
+    double real;
+};
+
+struct sequence_defaults {
+    uint32_t clock_id;
+    uint64_t track_uuid;
+    struct numbers extra_uuids;
+    struct numbers extra_double_uuids;
+};
+
+struct sequence {
+    bool has_begun;
+    bool is_state_valid;   /* it was cleared once, and no packet was lost since */
+    bool has_paired_flows; /* etch wrote it: each flow is one cause and one effect, in any order */
+    uint32_t thread;       /* the entry of the thread that it described last, or NONE */
+    struct thread_reference reference;
+    struct sequence_clocks clocks;
+
+    /* Clearing the state clears these. */
+    struct sequence_defaults defaults;
+    struct map interned; /* (INTERNED_* tag, iid) to a string, or to one of `locations` */
+    VECTOR(struct source_location) locations;
+    struct map sum_index;
+    VECTOR(struct counter_sum) sums;
+};
+
+void sequence_clear_state(struct sequence *sequence);
+void sequence_free(struct sequence *sequence);
+
+/* These fail at damage. Without `wants_args`, source locations and log texts are skipped. */
+bool sequence_set_defaults(struct sequence *sequence, struct wire defaults);
+bool sequence_intern(struct sequence *sequence, struct wire interned, struct string_pool *strings,
+                     bool wants_args);
+bool source_location_parse(struct wire bytes, struct string_pool *strings,
+                           struct source_location *location);
+/* Adds the item or the packed items of a repeated number, whose items have the type of `tag`. */
+bool numbers_add(struct numbers *numbers, uint64_t tag, const struct field *field);
+
+/* Valid until the next call. */
+struct counter_sum *sequence_sum(struct sequence *sequence, uint64_t uuid);
+
+#endif

@@ -1,0 +1,374 @@
+/* Decodes a TrackEvent: looks up what it interned, applies its sequence's defaults, and takes the
+ * counter samples that ride on it. */
+#include "read/perfetto/decoder.h"
+
+enum {
+    NS_PER_US = 1000,
+    /* Every level of nesting takes two bytes, so a shorter annotation cannot pass the limit. */
+    DEEP_ANNOTATION_BYTES = 2 * (ANNOTATION_DEPTH_LIMIT - 1),
+};
+
+/* What is needed only while one event is decoded. */
+struct event_fields {
+    uint64_t type;
+    bool has_track_uuid;
+    uint64_t track_uuid;
+    struct field counter_value;
+    struct wire legacy;
+    bool has_joined_categories; /* they are in decoder->scratch */
+};
+
+static void add_link(struct decoder *decoder, uint64_t id, enum link_role role) {
+    VECTOR_PUSH(&decoder->links, (struct link_end){{.value = id, .is_global = true}, role});
+}
+
+static bool add_flows(struct decoder *decoder, const struct field *field, uint64_t tag,
+                      enum link_role role) {
+    decoder->numbers.count = 0;
+    bool is_whole = numbers_add(&decoder->numbers, tag, field);
+    for (size_t i = 0; i < decoder->numbers.count; i++) {
+        add_link(decoder, decoder->numbers.items[i], role);
+    }
+    return is_whole;
+}
+
+/* Several categories make a group, "a,b". */
+static void add_category(struct decoder *decoder, struct event_fields *fields, struct event *event,
+                         string_id category) {
+    if (!event->category) {
+        event->category = category;
+        return;
+    }
+    if (!fields->has_joined_categories) {
+        fields->has_joined_categories = true;
+        decoder->scratch.count = 0;
+        text_add(&decoder->scratch, string_text(decoder->strings, event->category));
+    }
+    text_format(&decoder->scratch, ",%s", string_text(decoder->strings, category));
+}
+
+static bool add_category_iids(struct decoder *decoder, const struct sequence *sequence,
+                              struct event_fields *fields, struct event *event,
+                              const struct field *field) {
+    decoder->numbers.count = 0;
+    bool is_whole = numbers_add(&decoder->numbers, TRACK_EVENT_CATEGORY_IID, field);
+    for (size_t i = 0; i < decoder->numbers.count; i++) {
+        uint64_t iid = decoder->numbers.items[i];
+        add_category(decoder, fields, event,
+                     decoder_interned_text(decoder, sequence, INTERNED_CATEGORY, iid));
+    }
+    return is_whole;
+}
+
+/* Times in the oldest style: microseconds, often counted from the event before. */
+static void take_old_time(struct sequence *sequence, const struct field *field,
+                          struct decoded_event *decoded) {
+    int64_t us = (int64_t)field->value;
+    if (field->tag == TRACK_EVENT_TIME_DELTA_US) {
+        us = sequence->reference.time_us = add_saturating(sequence->reference.time_us, us);
+    } else if (field->tag == TRACK_EVENT_CPU_DELTA_US) {
+        us = sequence->reference.cpu_us = add_saturating(sequence->reference.cpu_us, us);
+    }
+    if (field->tag == TRACK_EVENT_TIME_DELTA_US || field->tag == TRACK_EVENT_TIME_US) {
+        decoded->time = (struct clock_time){CLOCK_ID_MONOTONIC, multiply_saturating(us, NS_PER_US)};
+    } else {
+        decoded->event.cpu_ns = multiply_saturating(us, NS_PER_US);
+    }
+}
+
+static bool take_repeated_number(struct decoder *decoder, const struct sequence *sequence,
+                                 const struct field *field) {
+    enum link_role onward = sequence->has_paired_flows ? LINK_OUT : LINK_STEP;
+    enum link_role last = sequence->has_paired_flows ? LINK_IN : LINK_LAST;
+    switch (field->tag) {
+    case WIRE_PACKED(TRACK_EVENT_EXTRA_VALUE):
+        return numbers_add(&decoder->extra_values[0], TRACK_EVENT_EXTRA_VALUE, field);
+    case TRACK_EVENT_EXTRA_DOUBLE:
+    case WIRE_PACKED(TRACK_EVENT_EXTRA_DOUBLE):
+        return numbers_add(&decoder->extra_values[1], TRACK_EVENT_EXTRA_DOUBLE, field);
+    case TRACK_EVENT_EXTRA_UUID:
+    case WIRE_PACKED(TRACK_EVENT_EXTRA_UUID):
+        return numbers_add(&decoder->extra_uuids[0], TRACK_EVENT_EXTRA_UUID, field);
+    case TRACK_EVENT_EXTRA_DOUBLE_UUID:
+    case WIRE_PACKED(TRACK_EVENT_EXTRA_DOUBLE_UUID):
+        return numbers_add(&decoder->extra_uuids[1], TRACK_EVENT_EXTRA_DOUBLE_UUID, field);
+    case TRACK_EVENT_FLOW:
+    case WIRE_PACKED(TRACK_EVENT_FLOW):
+        return add_flows(decoder, field, TRACK_EVENT_FLOW, onward);
+    case TRACK_EVENT_OLD_FLOW:
+    case WIRE_PACKED(TRACK_EVENT_OLD_FLOW):
+        return add_flows(decoder, field, TRACK_EVENT_OLD_FLOW, onward);
+    case TRACK_EVENT_LAST_FLOW:
+    case WIRE_PACKED(TRACK_EVENT_LAST_FLOW):
+        return add_flows(decoder, field, TRACK_EVENT_LAST_FLOW, last);
+    case TRACK_EVENT_OLD_LAST_FLOW:
+    case WIRE_PACKED(TRACK_EVENT_OLD_LAST_FLOW):
+        return add_flows(decoder, field, TRACK_EVENT_OLD_LAST_FLOW, last);
+    default:
+        return true;
+    }
+}
+
+static inline bool take_field(struct decoder *decoder, struct sequence *sequence,
+                              const struct field *field, struct event_fields *fields,
+                              struct decoded_event *decoded) {
+    struct event *event = &decoded->event;
+    switch (field->tag) {
+    case TRACK_EVENT_TYPE:
+        fields->type = field->value;
+        return true;
+    case TRACK_EVENT_EXTRA_VALUE:
+        VECTOR_PUSH(&decoder->extra_values[0], field->value);
+        return true;
+    case TRACK_EVENT_TRACK_UUID:
+        fields->has_track_uuid = true;
+        fields->track_uuid = field->value;
+        return true;
+    case TRACK_EVENT_NAME_IID:
+        event->name = decoder_interned_text(decoder, sequence, INTERNED_EVENT_NAME, field->value);
+        return true;
+    case TRACK_EVENT_NAME:
+        event->name = decoder_text(decoder, field);
+        return true;
+    case TRACK_EVENT_CATEGORY_IID:
+    case WIRE_PACKED(TRACK_EVENT_CATEGORY_IID):
+        return add_category_iids(decoder, sequence, fields, event, field);
+    case TRACK_EVENT_CATEGORY:
+        add_category(decoder, fields, event, decoder_text(decoder, field));
+        return true;
+    case TRACK_EVENT_ANNOTATION:
+    case TRACK_EVENT_TASK:
+    case TRACK_EVENT_LOG:
+    case TRACK_EVENT_LOCATION:
+    case TRACK_EVENT_LOCATION_IID:
+        VECTOR_PUSH(&decoder->value_fields, *field);
+        return true;
+    case TRACK_EVENT_COUNTER_VALUE:
+    case TRACK_EVENT_COUNTER_DOUBLE:
+        fields->counter_value = *field;
+        return true;
+    case TRACK_EVENT_LEGACY:
+        fields->legacy = field_bytes(field);
+        return true;
+    case TRACK_EVENT_TIME_DELTA_US:
+    case TRACK_EVENT_TIME_US:
+    case TRACK_EVENT_CPU_DELTA_US:
+    case TRACK_EVENT_CPU_US:
+        take_old_time(sequence, field, decoded);
+        return true;
+    default:
+        return take_repeated_number(decoder, sequence, field);
+    }
+}
+
+static void take_legacy_field(struct decoder *decoder, const struct sequence *sequence,
+                              const struct field *field, struct decoded_event *decoded) {
+    struct event *event = &decoded->event;
+    struct legacy_parts *legacy = &decoded->legacy;
+    switch (field->tag) {
+    case LEGACY_PHASE:
+        decoded->phase = field->value;
+        break;
+    case LEGACY_NAME_IID:
+        event->name = decoder_interned_text(decoder, sequence, INTERNED_EVENT_NAME, field->value);
+        break;
+    case LEGACY_DURATION_US:
+        event->duration_ns = multiply_saturating((int64_t)field->value, NS_PER_US);
+        break;
+    case LEGACY_UNSCOPED_ID:
+    case LEGACY_LOCAL_ID:
+    case LEGACY_GLOBAL_ID:
+        legacy->has_id = true;
+        legacy->is_id_unscoped = field->tag == LEGACY_UNSCOPED_ID;
+        event->id.value = field->value;
+        event->id.is_global = field->tag != LEGACY_LOCAL_ID;
+        break;
+    case LEGACY_ID_SCOPE:
+        event->id.scope = decoder_text(decoder, field);
+        break;
+    case LEGACY_BIND_TO_ENCLOSING:
+        legacy->binds_to_enclosing = field->value;
+        break;
+    case LEGACY_INSTANT_SCOPE:
+        event->flags |= field->value == INSTANT_SCOPE_GLOBAL ? EVENT_GLOBAL : 0;
+        event->flags |= field->value == INSTANT_SCOPE_PROCESS ? EVENT_PROCESS_WIDE : 0;
+        break;
+    case LEGACY_PID:
+        legacy->has_pid = true;
+        legacy->pid = (int32_t)field->value;
+        break;
+    case LEGACY_TID:
+        legacy->has_tid = true;
+        legacy->tid = (int32_t)field->value;
+        break;
+    default:
+        break;
+    }
+}
+
+static bool take_legacy(struct decoder *decoder, const struct sequence *sequence, struct wire bytes,
+                        struct decoded_event *decoded) {
+    int64_t cpu_used_ns = UNKNOWN;
+    uint64_t bind_id = 0;
+    uint64_t direction = 0;
+    struct field field;
+    while (wire_next(&bytes, &field)) {
+        if (field.tag == LEGACY_CPU_DURATION_US) {
+            cpu_used_ns = multiply_saturating((int64_t)field.value, NS_PER_US);
+        } else if (field.tag == LEGACY_BIND_ID) {
+            bind_id = field.value;
+        } else if (field.tag == LEGACY_FLOW_DIRECTION) {
+            direction = field.value;
+        } else {
+            take_legacy_field(decoder, sequence, &field, decoded);
+        }
+    }
+    if (decoded->phase == 'X') {
+        decoded->event.cpu_ns = cpu_used_ns;
+    }
+    if (direction == FLOW_DIRECTION_BOTH) {
+        add_link(decoder, bind_id, LINK_STEP);
+    } else if (direction == FLOW_DIRECTION_IN || direction == FLOW_DIRECTION_OUT) {
+        add_link(decoder, bind_id, direction == FLOW_DIRECTION_IN ? LINK_IN : LINK_OUT);
+    }
+    return wire_is_finished(bytes);
+}
+
+static struct decoded_sample make_sample(struct decoder *decoder, struct sequence *sequence,
+                                         uint64_t uuid, bool is_double, uint64_t bits) {
+    struct decoded_sample sample = {
+        .track = tracks_entry(&decoder->tracks, uuid),
+        .value = {.type = is_double ? ARG_DOUBLE : ARG_INT, .natural = bits},
+    };
+    struct counter_sum *sum = sequence_sum(sequence, uuid);
+    if (is_double) {
+        sum->real += sample.value.real;
+        sample.sum = (struct arg){.type = ARG_DOUBLE, .real = sum->real + (double)sum->integer};
+    } else {
+        sum->integer = add_saturating(sum->integer, sample.value.integer);
+        sample.sum = (struct arg){.type = ARG_INT, .integer = sum->integer};
+    }
+    return sample;
+}
+
+/* The thread's CPU clock becomes part of the event. Any other counter gets a sample. */
+static void take_extra_counters(struct decoder *decoder, struct sequence *sequence, bool is_double,
+                                struct decoded_event *decoded) {
+    const struct numbers *values = &decoder->extra_values[is_double];
+    const struct numbers *uuids = &decoder->extra_uuids[is_double];
+    if (uuids->count == 0) {
+        uuids =
+            is_double ? &sequence->defaults.extra_double_uuids : &sequence->defaults.extra_uuids;
+    }
+    if (values->count > uuids->count) {
+        decoder_warn(decoder, "unknown_track", "a counter's value names no track, and is left out");
+    }
+    for (size_t i = 0; i < values->count && i < uuids->count; i++) {
+        struct decoded_sample sample =
+            make_sample(decoder, sequence, uuids->items[i], is_double, values->items[i]);
+        struct counter_scale scale = tracks_at(&decoder->tracks, sample.track)->scale;
+        if (is_double || !scale.is_thread_time) {
+            sample.time = decoded->time;
+            placement_add_sample(decoder, &sample);
+        } else if (decoded->phase != 'X') {
+            int64_t reading = scale.is_incremental ? sample.sum.integer : sample.value.integer;
+            decoded->event.cpu_ns = multiply_saturating(reading, scale.multiplier);
+        }
+    }
+}
+
+static void take_values(struct decoder *decoder, const struct sequence *sequence,
+                        struct decoded_event *decoded) {
+    decoder->args.list.count = 0;
+    for (size_t i = 0; i < decoder->value_fields.count; i++) {
+        const struct field *field = &decoder->value_fields.items[i];
+        /* For metadata, snapshots and counters, the values are the event. */
+        bool is_needed = field->tag == TRACK_EVENT_ANNOTATION &&
+                         (decoded->phase == 'M' || decoded->phase == 'O' || decoded->phase == 'C' ||
+                          field->value >= DEEP_ANNOTATION_BYTES);
+        if (decoder->wants_args || is_needed) {
+            annotations_add(decoder, sequence, field);
+        }
+    }
+    decoded->event.args = (struct arg_list){decoder->args.list.items, decoder->args.list.count};
+}
+
+static void choose_track(struct decoder *decoder, const struct sequence *sequence,
+                         const struct event_fields *fields, struct decoded_event *decoded) {
+    struct tracks *tracks = &decoder->tracks;
+    decoded->track = tracks_entry(tracks, fields->track_uuid);
+    decoded->thread = sequence->thread;
+    if (fields->legacy.at && sequence->defaults.track_uuid) {
+        uint32_t usual = tracks_entry(tracks, sequence->defaults.track_uuid);
+        decoded->thread = tracks_at(tracks, usual)->role == ROLE_THREAD ? usual : sequence->thread;
+    }
+    /* Only a typed event that asks for track 0 gets it, if there is a thread to fall back on. */
+    bool asks_for_track = fields->has_track_uuid && fields->type;
+    if (fields->track_uuid == 0 && !asks_for_track && decoded->thread != NONE) {
+        decoded->track = decoded->thread;
+    }
+}
+
+static uint64_t phase_of_type(uint64_t type) {
+    static const char phases[] = {
+        [TYPE_SLICE_BEGIN] = 'B', [TYPE_SLICE_END] = 'E', [TYPE_INSTANT] = 'i'};
+    return type < sizeof phases ? (uint64_t)phases[type] : 0;
+}
+
+static void start_event(struct decoder *decoder, struct clock_time time,
+                        struct decoded_event *decoded) {
+    decoder->links.count = 0;
+    decoder->value_fields.count = 0;
+    for (size_t i = 0; i < COUNT_OF(decoder->extra_values); i++) {
+        decoder->extra_values[i].count = 0;
+        decoder->extra_uuids[i].count = 0;
+    }
+    static const struct decoded_event blank = {
+        .event = {.flags = EVENT_DEBUG_ARGS, .duration_ns = UNKNOWN, .cpu_ns = UNKNOWN}};
+    *decoded = blank;
+    decoded->time = time;
+}
+
+bool track_event_read(struct decoder *decoder, struct sequence *sequence, struct wire bytes,
+                      struct clock_time time) {
+    struct decoded_event decoded;
+    start_event(decoder, time, &decoded);
+    struct event_fields fields = {.track_uuid = sequence->defaults.track_uuid};
+    struct field field;
+    while (wire_next(&bytes, &field)) {
+        if (!take_field(decoder, sequence, &field, &fields, &decoded)) {
+            return false;
+        }
+    }
+    decoded.phase = phase_of_type(fields.type);
+    if (!wire_is_finished(bytes) ||
+        (fields.legacy.at && !take_legacy(decoder, sequence, fields.legacy, &decoded))) {
+        return false;
+    }
+    if (fields.has_joined_categories) {
+        decoded.event.category =
+            string_intern_text(decoder->strings, text_string(&decoder->scratch));
+    }
+    take_extra_counters(decoder, sequence, false, &decoded);
+    if (decoder->extra_values[1].count) {
+        take_extra_counters(decoder, sequence, true, &decoded);
+    }
+    if (fields.type == TYPE_COUNTER) {
+        bool is_double = fields.counter_value.tag == TRACK_EVENT_COUNTER_DOUBLE;
+        struct decoded_sample sample = make_sample(decoder, sequence, fields.track_uuid, is_double,
+                                                   fields.counter_value.value);
+        sample.time = decoded.time;
+        placement_add_sample(decoder, &sample);
+        return true;
+    }
+    choose_track(decoder, sequence, &fields, &decoded);
+    take_values(decoder, sequence, &decoded);
+    decoded.event.links = decoder->links.items;
+    decoded.event.link_count = decoder->links.count;
+    if (decoded.phase == 'M') {
+        notes_read(decoder, sequence, &decoded);
+    } else {
+        placement_add_event(decoder, &decoded);
+    }
+    return true;
+}

@@ -1,0 +1,212 @@
+/* Writes Perfetto's protobuf format, as track events. emitter.h has the overview. */
+#include "write/writer.h"
+
+#include "base/hash.h"
+#include "model/args.h"
+#include "write/perfetto/emitter.h"
+
+static void emit_clock_reading(struct emitter *emitter, uint64_t clock_id, int64_t time_ns) {
+    encode_open(&emitter->packet, SNAPSHOT_CLOCK);
+    encode_number(&emitter->packet, READING_CLOCK_ID, clock_id);
+    encode_number(&emitter->packet, READING_TIMESTAMP, (uint64_t)time_ns);
+    encode_close(&emitter->packet);
+}
+
+/* Times are on Perfetto's default clock. A snapshot ties it to the wall clock, if that is known. */
+static void emit_opening(struct emitter *emitter) {
+    emit_packet_open(emitter);
+    encode_number(&emitter->packet, PACKET_FIRST_ON_SEQUENCE, true);
+    emit_packet_close(emitter, SEQUENCE_STATE_CLEARED);
+
+    const struct catalog *catalog = emitter->catalog;
+    int64_t offset_ns = catalog->sources.count ? catalog->sources.items[0].wall_offset_ns : UNKNOWN;
+    int64_t start_ns = trace_start_ns(emitter->trace);
+    if (offset_ns != UNKNOWN && add_saturating(start_ns, offset_ns) >= 0) {
+        emit_packet_open(emitter);
+        encode_open(&emitter->packet, PACKET_CLOCK_SNAPSHOT);
+        emit_clock_reading(emitter, CLOCK_ID_BOOTTIME, start_ns + emitter->shift_ns);
+        emit_clock_reading(emitter, CLOCK_ID_REALTIME, add_saturating(start_ns, offset_ns));
+        encode_close(&emitter->packet);
+        emit_packet_close(emitter, 0);
+    }
+}
+
+static void emit_source_note(struct emitter *emitter) {
+    struct source sum = {0};
+    for (size_t i = 0; i < emitter->catalog->sources.count; i++) {
+        const struct source *source = &emitter->catalog->sources.items[i];
+        sum.dropped += source->dropped;
+        sum.overwritten += source->overwritten;
+        /* The copy does not grow with a live trace: it is one that ends early. */
+        enum source_state state = source->state == SOURCE_LIVE ? SOURCE_CUT : source->state;
+        sum.state = state > sum.state ? state : sum.state;
+    }
+    emit_note_open(emitter, NOTE_SOURCE, 0, trace_start_ns(emitter->trace));
+    emit_named_number(emitter, "state", sum.state);
+    emit_named_number(emitter, "dropped", sum.dropped);
+    emit_named_number(emitter, "overwritten", sum.overwritten);
+    emit_event_close(emitter);
+}
+
+static void emit_metadata(struct emitter *emitter, const struct metadata *metadata) {
+    uint64_t uuid = metadata->thread == NONE ? 0 : emitter_track_uuid(emitter, metadata->thread);
+    emit_note_open(emitter, catalog_text(emitter->catalog, metadata->name), uuid,
+                   trace_start_ns(emitter->trace));
+    emit_values(emitter, TRACK_EVENT_ANNOTATION, metadata->args);
+    emit_event_close(emitter);
+}
+
+static void emit_fiber_run(struct emitter *emitter, const struct fiber_run *run) {
+    /* A run may have begun before the first event, where a time could be negative. */
+    int64_t start_ns = run->start_ns < -emitter->shift_ns ? -emitter->shift_ns : run->start_ns;
+    if (run->end_ns >= start_ns) {
+        emit_note_open(emitter, NOTE_FIBER_RUN, emitter_track_uuid(emitter, run->fiber), start_ns);
+        emit_named_number(emitter, "thread", emitter_track_uuid(emitter, run->thread));
+        emit_named_number(emitter, "duration_ns", (uint64_t)(run->end_ns - start_ns));
+        emit_event_close(emitter);
+    }
+}
+
+static void emit_sample(struct emitter *emitter, const struct sample *sample) {
+    struct arg value = sample->value;
+    emit_event_open(emitter, emitter_track_uuid(emitter, sample->track), sample->time_ns);
+    encode_number(&emitter->packet, TRACK_EVENT_TYPE, TYPE_COUNTER);
+    if (value.type == ARG_INT || (value.type == ARG_UINT && value.natural <= INT64_MAX)) {
+        encode_number(&emitter->packet, TRACK_EVENT_COUNTER_VALUE, value.natural);
+    } else {
+        value.real = arg_number(&value);
+        encode_number(&emitter->packet, TRACK_EVENT_COUNTER_DOUBLE, value.natural);
+    }
+    emit_event_close(emitter);
+}
+
+static void open_object_event(struct emitter *emitter, const struct object *object, char phase,
+                              const struct snapshot *moment) {
+    emit_event_open(emitter, emitter_track_uuid(emitter, moment->thread), moment->time_ns);
+    emit_label(emitter, object->category, moment->type);
+    emit_legacy_open(emitter, phase);
+    emit_legacy_id(emitter, &object->id, 0);
+    encode_close(&emitter->packet);
+}
+
+static void emit_life_event(struct emitter *emitter, const struct object *object, char phase,
+                            int64_t time_ns) {
+    if (time_ns != UNKNOWN) {
+        struct snapshot moment = {
+            .thread = object->thread, .type = object->type, .time_ns = time_ns};
+        open_object_event(emitter, object, phase, &moment);
+        emit_event_close(emitter);
+    }
+}
+
+/* As in Chrome JSON, the values go inside "snapshot", unless they are a single one of that name. */
+static void emit_snapshot(struct emitter *emitter, const struct object *object,
+                          const struct snapshot *snapshot) {
+    struct arg_list args = snapshot->args;
+    bool is_derived = snapshot->type != object->type;
+    bool is_bare =
+        args.count == 0 ||
+        (args.count == 1 && args_find_path(args, &emitter->catalog->strings, "snapshot"));
+    open_object_event(emitter, object, 'O', snapshot);
+    if (is_bare && !is_derived) {
+        emit_values(emitter, TRACK_EVENT_ANNOTATION, args);
+    } else {
+        emit_annotation_open(emitter, TRACK_EVENT_ANNOTATION, "snapshot");
+        if (is_derived) {
+            emit_named_string(emitter, ANNOTATION_MEMBER, "base_type", object->type);
+        }
+        emit_values(emitter, ANNOTATION_MEMBER, args);
+        encode_close(&emitter->packet);
+    }
+    emit_event_close(emitter);
+}
+
+/* One lifetime after another, so that an id which is used again at the same instant stays apart. */
+static void emit_objects(struct emitter *emitter) {
+    const struct trace *trace = emitter->trace;
+    /* Each object's snapshots, chained by one more than their index. */
+    uint32_t *first = memory_allocate(trace->objects.count, sizeof *first);
+    uint32_t *next = memory_allocate(trace->snapshots.count, sizeof *next);
+    for (uint32_t i = (uint32_t)trace->snapshots.count; i-- > 0;) {
+        next[i] = first[trace->snapshots.items[i].object];
+        first[trace->snapshots.items[i].object] = i + 1;
+    }
+    for (size_t i = 0; i < trace->objects.count; i++) {
+        const struct object *object = &trace->objects.items[i];
+        emit_life_event(emitter, object, 'N', object->created_ns);
+        for (uint32_t place = first[i]; place != 0; place = next[place - 1]) {
+            emit_snapshot(emitter, object, &trace->snapshots.items[place - 1]);
+        }
+        emit_life_event(emitter, object, 'D', object->deleted_ns);
+    }
+    memory_free(first);
+    memory_free(next);
+}
+
+static void emit_events(struct emitter *emitter) {
+    const struct trace *trace = emitter->trace;
+    for (size_t i = 0; i < trace->catalog.metadata.count; i++) {
+        emit_metadata(emitter, &trace->catalog.metadata.items[i]);
+    }
+    flows_plan(emitter);
+    for (track_id track = 0; track < trace->catalog.tracks.count; track++) {
+        emit_slices(emitter, track);
+    }
+    emit_async_spans(emitter);
+    emit_flow_events(emitter);
+    for (size_t i = 0; i < trace->samples.count; i++) {
+        emit_sample(emitter, &trace->samples.items[i]);
+    }
+    for (size_t i = 0; i < trace->fiber_runs.count; i++) {
+        emit_fiber_run(emitter, &trace->fiber_runs.items[i]);
+    }
+    emit_objects(emitter);
+}
+
+/* The same trace always gets the same salt, and different ones seldom do. */
+static uint64_t choose_salt(const struct trace *trace) {
+    const struct catalog *catalog = &trace->catalog;
+    uint64_t hash = hash_words((uint64_t)catalog->life.first_ns, (uint64_t)catalog->life.last_ns);
+    hash = hash_words(hash, trace->spans.count);
+    for (size_t i = 0; i < catalog->processes.count; i++) {
+        hash = hash_words(hash, (uint64_t)catalog->processes.items[i].pid.number);
+    }
+    return 1 + hash % UINT32_MAX;
+}
+
+static bool perfetto_write(const struct trace *trace, struct output *output,
+                           struct warnings *warnings, struct error *error) {
+    (void)warnings;
+    const struct catalog *catalog = &trace->catalog;
+    struct emitter emitter = {
+        .trace = trace,
+        .catalog = catalog,
+        .output = output,
+        /* Perfetto drops an event whose time is negative. */
+        .shift_ns = trace_start_ns(trace) < 0 ? -trace_start_ns(trace) : 0,
+        .salt = choose_salt(trace),
+    };
+    if (catalog->life.last_ns > TIME_LIMIT_NS - emitter.shift_ns) {
+        return error_set(error, "the trace lasts more than 146 years, and Perfetto's format cannot "
+                                "hold it; convert it to JSON instead");
+    }
+    emitter.spare_uuid = emitter_process_uuid(&emitter, (process_id)catalog->processes.count);
+    emitter.interned_kinds = memory_allocate(string_count(&catalog->strings), 1);
+
+    emit_opening(&emitter);
+    emit_source_note(&emitter);
+    emit_descriptors(&emitter);
+    emit_events(&emitter);
+
+    encoder_free(&emitter.packet);
+    encoder_free(&emitter.interned);
+    memory_free(emitter.interned_kinds);
+    text_free(&emitter.scratch);
+    VECTOR_FREE(&emitter.flow_ends);
+    map_free(&emitter.first_flow_end);
+    return !emitter.is_too_large ||
+           error_set(error, "an event reaches %d MiB, which Perfetto's format cannot hold",
+                     PACKET_LIMIT_BYTES >> 20);
+}
+
+const struct writer perfetto_writer = {"perfetto", ".pftrace", perfetto_write};
