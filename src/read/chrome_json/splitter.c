@@ -8,9 +8,7 @@ enum {
     /* An object at the top that goes on this long without a field of an event is a wrapper. */
     WRAPPER_PROOF_BYTES = 64 << 10,
     /* With this many things that are no events, and no sign of a trace, the file is refused. */
-    MAX_ODDITIES = 10000,
-    /* How far back from a brace is_member_value() looks. */
-    LOOK_BACK_BYTES = 2
+    MAX_ODDITIES = 10000
 };
 
 enum piece {
@@ -166,26 +164,22 @@ static enum piece splitter_take_wrapper_token(struct splitter *splitter, char fi
     return PIECE_TAKEN;
 }
 
-/* Does the brace follow a key on its line? */
-static bool is_member_value(const char *text, size_t at) {
-    return (at >= 1 && text[at - 1] == ':') ||
-           (at >= LOOK_BACK_BYTES && text[at - 1] == ' ' && text[at - 2] == ':');
-}
-
-/* After damage, any brace might start an event. */
+/* After damage, any brace might start an event, unless it follows a key on the same line. */
 static enum piece splitter_search(struct splitter *splitter, char first) {
     struct json_cursor *cursor = &splitter->cursor;
-    if (first == '{' && !is_member_value(cursor->text, cursor->at)) {
+    const char *text = cursor->text + cursor->at;
+    if (first == '{') {
         return splitter_take_object(splitter);
     }
-    const char *brace = memchr(cursor->text + cursor->at + 1, '{', cursor->length - cursor->at - 1);
-    if (brace) {
-        cursor->at = (size_t)(brace - cursor->text);
-    } else if (cursor->length - cursor->at > LOOK_BACK_BYTES) {
-        cursor->at = cursor->length - LOOK_BACK_BYTES;
-    } else {
+    if (first != ':') {
+        cursor->at += 1 + strcspn(text + 1, ":{");
+        return PIECE_TAKEN;
+    }
+    size_t value = text[1] == ' ' ? 2 : 1;
+    if (cursor->at + value == cursor->length && !splitter->has_read_all) {
         return PIECE_NEEDS_MORE;
     }
+    cursor->at += value + (text[value] == '{');
     return PIECE_TAKEN;
 }
 
@@ -210,6 +204,9 @@ static enum piece splitter_take(struct splitter *splitter, char first) {
         }
         splitter->cursor.at++;
         splitter->place = splitter->wrapper_depth ? PLACE_WRAPPER : PLACE_TOP;
+    } else if (first == ']' && splitter->damage_offset > 0) {
+        /* The damage hid the start of the wrapper and its list. */
+        return splitter_enter_wrapper(splitter, splitter->cursor.at);
     } else {
         return PIECE_BROKEN;
     }
@@ -268,7 +265,7 @@ static void splitter_split(struct splitter *splitter) {
         }
         if (piece == PIECE_BROKEN) {
             splitter_recover(splitter, start, PROBLEM_DAMAGED);
-        } else if (splitter->has_read_all && cursor->at > start) {
+        } else if (splitter->has_read_all) {
             splitter->is_cut = true;
             splitter_recover(splitter, start, PROBLEM_CUT);
         } else {
@@ -283,7 +280,7 @@ static void splitter_split(struct splitter *splitter) {
 static void splitter_load(struct splitter *splitter, struct batch *batch) {
     const struct json_cursor *cursor = &splitter->cursor;
     size_t left = cursor->length - cursor->at;
-    size_t wanted = left > SPLITTER_BLOCK_BYTES ? left : SPLITTER_BLOCK_BYTES;
+    size_t wanted = left > splitter->block_bytes ? left : splitter->block_bytes;
     if (left + wanted > SPLITTER_MAX_EVENT_BYTES) {
         wanted = SPLITTER_MAX_EVENT_BYTES - left;
     }
@@ -319,7 +316,8 @@ static void splitter_finish(struct splitter *splitter) {
 }
 
 void splitter_start(struct splitter *splitter, struct input *input) {
-    *splitter = (struct splitter){.input = input, .cursor.text = ""};
+    *splitter =
+        (struct splitter){.input = input, .block_bytes = SPLITTER_BLOCK_BYTES, .cursor.text = ""};
     field_index_build(&splitter->fields);
 }
 

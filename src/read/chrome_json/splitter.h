@@ -53,6 +53,7 @@ struct splitter {
     bool is_cut;
 
     struct input *input;
+    size_t block_bytes; /* read for each batch */
     struct field_index fields;
     struct batch *batch; /* the latest one */
     struct json_cursor cursor;

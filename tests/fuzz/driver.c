@@ -1,0 +1,114 @@
+/* Whatever a reader accepts, everything downstream must be able to use. */
+#include "driver.h"
+
+#include "gc/gc_model.h"
+#include "read/load.h"
+#include "read/reader.h"
+#include "write/writers.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void require(bool holds, const char *rule) {
+    if (!holds) {
+        fprintf(stderr, "broken rule: %s\n", rule);
+        abort();
+    }
+}
+
+/* NULL if the bytes are refused. */
+static struct trace *read_trace(const void *bytes, size_t length, struct warnings *warnings) {
+    struct trace *trace = trace_create();
+    struct load load = {
+        .selection = &(struct selection){.has_from = false},
+        .catalog = &trace->catalog,
+        .sink = &trace->sink,
+        .warnings = warnings,
+    };
+    struct error error = {0};
+    if (load_memory(&load, bytes, length, &error)) {
+        return trace;
+    }
+    require(error.message[0] != '\0', "a refusal has a message");
+    trace_free(trace);
+    return NULL;
+}
+
+static void check_spans(const struct span_columns *spans) {
+    for (uint32_t span = 0; span < spans->count; span++) {
+        uint32_t parent = spans->parent[span];
+        int64_t duration_ns = spans->duration_ns[span];
+        require(parent == NONE || (parent < span && spans->track[parent] == spans->track[span]),
+                "a parent is an earlier span of the same track");
+        require(duration_ns == UNKNOWN ||
+                    (spans->self_ns[span] >= 0 && spans->self_ns[span] <= duration_ns),
+                "self time lies within the duration");
+    }
+}
+
+static void write_trace(const struct trace *trace, const struct writer *writer, struct text *text) {
+    struct warnings warnings = {0};
+    struct error error;
+    text->count = 0;
+    struct output *output = output_open_text(text);
+    writer->write(trace, output, &warnings, &error);
+    output_commit(output, &error);
+    warnings_free(&warnings);
+}
+
+static uint64_t total_duration_ns(const struct span_columns *spans) {
+    uint64_t total_ns = 0;
+    for (size_t span = 0; span < spans->count; span++) {
+        total_ns += spans->duration_ns[span] == UNKNOWN ? 1 : (uint64_t)spans->duration_ns[span];
+    }
+    return total_ns;
+}
+
+static void check_json_copy(const struct trace *trace, const struct text *json) {
+    struct warnings warnings = {0};
+    struct trace *copy = read_trace(json->items, json->count, &warnings);
+    /* Values just within the limit of nesting can pass it, inside an event. */
+    if (copy) {
+        require(copy->spans.count == trace->spans.count, "JSON keeps the spans");
+        require(total_duration_ns(&copy->spans) == total_duration_ns(&trace->spans),
+                "JSON keeps the durations");
+        require(copy->samples.count == trace->samples.count, "JSON keeps the samples");
+        require(copy->links.count == trace->links.count, "JSON keeps the links");
+        require(copy->snapshots.count == trace->snapshots.count, "JSON keeps the snapshots");
+        trace_free(copy);
+    }
+    warnings_free(&warnings);
+}
+
+static void use_trace(const struct trace *trace, struct warnings *warnings) {
+    static const char *const formats[] = {"folded", "csv", "pftrace", "json"};
+    check_spans(&trace->spans);
+    gc_model_free(gc_model_build(trace, NULL, warnings));
+    struct text text = {0};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        const struct write_format *format = write_format_named(formats[i]);
+        if (format) {
+            write_trace(trace, format->writer, &text);
+        }
+    }
+    check_json_copy(trace, &text);
+    text_free(&text);
+}
+
+int fuzz_reader(const char *format_pattern, const uint8_t *bytes, size_t length) {
+    size_t head_bytes = length < INPUT_HEAD_BYTES ? length : INPUT_HEAD_BYTES;
+    const struct reader *reader = length > 0 ? reader_for(bytes, head_bytes) : NULL;
+    if (!reader || fnmatch(format_pattern, reader->format, 0) != 0) {
+        return 0;
+    }
+    struct warnings warnings = {0};
+    struct trace *trace = read_trace(bytes, length, &warnings);
+    if (trace) {
+        use_trace(trace, &warnings);
+        trace_free(trace);
+    }
+    warnings_free(&warnings);
+    return 0;
+}

@@ -1,0 +1,6 @@
+/* Fuzzes the Perfetto protobuf reader. */
+#include "driver.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
+    return fuzz_reader("perfetto", bytes, length);
+}
