@@ -25,8 +25,8 @@ struct episode {
 struct walk {
     struct document *document;
     const struct span_columns *spans;
-    uint8_t *marks;    /* by span */
-    int64_t *reach_ns; /* by span: where it and its descendants end; NULL if all are finished */
+    uint8_t *marks;        /* by span */
+    struct map successors; /* of an incomplete span, the next span that is not inside it */
     VECTOR(uint32_t) open;
     VECTOR(struct episode) episodes;
     bool has_own_scope; /* the episode at hand shares its id with another that is open */
@@ -37,25 +37,21 @@ static int64_t known_end_ns(const struct span_columns *spans, uint32_t span) {
     return spans->start_ns[span] + (duration_ns == UNKNOWN ? 0 : duration_ns);
 }
 
-static int64_t *find_reaches(const struct span_columns *spans) {
-    size_t first_incomplete = 0;
-    while (first_incomplete < spans->count && spans->duration_ns[first_incomplete] != UNKNOWN) {
-        first_incomplete++;
-    }
-    if (first_incomplete == spans->count) {
-        return NULL;
-    }
-    int64_t *reach_ns = memory_allocate(spans->count, sizeof *reach_ns);
-    for (uint32_t span = 0; span < spans->count; span++) {
-        reach_ns[span] = known_end_ns(spans, span);
-    }
-    for (size_t span = spans->count; span-- > 0;) {
-        uint32_t parent = spans->parent[span];
-        if (parent != NONE && reach_ns[parent] < reach_ns[span]) {
-            reach_ns[parent] = reach_ns[span];
+/* An incomplete span is taken to last as long as its parent. Notes those that gave way sooner. */
+static void find_successors(struct walk *walk, struct span_rows rows) {
+    const struct span_columns *spans = walk->spans;
+    for (size_t i = 0; i < rows.count; i++) {
+        uint32_t span = rows.items[i];
+        size_t depth = spans->depth[span];
+        for (size_t level = depth;
+             level < walk->open.count && spans->duration_ns[walk->open.items[level]] == UNKNOWN;
+             level++) {
+            *map_place(&walk->successors, walk->open.items[level], 0) = span;
         }
+        walk->open.count = depth < walk->open.count ? depth : walk->open.count;
+        VECTOR_PUSH(&walk->open, span);
     }
-    return reach_ns;
+    walk->open.count = 0;
 }
 
 /* Spans that partly overlap cannot be told by the order of begins and ends. */
@@ -178,7 +174,13 @@ static void write_durations(struct walk *walk, uint32_t span) {
     const struct span_columns *spans = walk->spans;
     struct json_writer *json = &walk->document->json;
     if (spans->duration_ns[span] == UNKNOWN) {
-        json_thousandths(json, JSON_REACH_KEY, walk->reach_ns[span] - spans->start_ns[span]);
+        uint32_t successor = map_get(&walk->successors, span, 0);
+        if (successor == MAP_ABSENT) {
+            json_string(json, JSON_REACH_KEY, "parent");
+        } else {
+            json_thousandths(json, JSON_REACH_KEY,
+                             spans->start_ns[successor] - spans->start_ns[span]);
+        }
         return;
     }
     json_thousandths(json, "dur", spans->duration_ns[span]);
@@ -317,13 +319,13 @@ void spans_write(struct document *document) {
         .document = document,
         .spans = &trace->spans,
         .marks = memory_allocate(trace->spans.count, sizeof *walk.marks),
-        .reach_ns = find_reaches(&trace->spans),
     };
     for (track_id track = 0; track < document->catalog->tracks.count; track++) {
         struct span_rows rows = trace_track_spans(trace, track);
         if (rows.count > 0 && trace_async_origin(trace, rows.items[0])) {
             add_episodes(&walk, rows);
         } else if (rows.count > 0) {
+            find_successors(&walk, rows);
             mark_pairs(&walk, rows);
             write_rows(&walk, rows);
         }
@@ -331,6 +333,6 @@ void spans_write(struct document *document) {
     write_episodes(&walk);
     VECTOR_FREE(&walk.episodes);
     VECTOR_FREE(&walk.open);
-    memory_free(walk.reach_ns);
+    map_free(&walk.successors);
     memory_free(walk.marks);
 }
