@@ -7,49 +7,10 @@
 #include "base/hash.h"
 #include "base/sort.h"
 #include "format/chrome_json.h"
-
-enum {
-    /* Keeps the search short in a very deep stack. Pinning is always right. */
-    MAX_STEPS_OUTWARD = 64
-};
+#include "write/link_binding.h"
 
 static bool is_on_thread(const struct trace *trace, uint32_t span) {
     return catalog_track(&trace->catalog, trace->spans.track[span])->kind != TRACK_ASYNC;
-}
-
-/* Of the spans on the track that start no later than the time, the last; or NONE. */
-static uint32_t last_span_by(const struct trace *trace, track_id track, int64_t time_ns) {
-    struct span_rows rows = trace_track_spans(trace, track);
-    size_t low = 0;
-    size_t high = rows.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (trace->spans.start_ns[rows.items[middle]] <= time_ns) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low > 0 ? rows.items[low - 1] : NONE;
-}
-
-/* Only a finished span that has the time to itself is beyond doubt. */
-static bool binds_by_time(const struct trace *trace, uint32_t span, int64_t time_ns) {
-    const struct span_columns *spans = &trace->spans;
-    if (!is_on_thread(trace, span) || !trace_span_is_finished(trace, span)) {
-        return false;
-    }
-    uint32_t inner = last_span_by(trace, spans->track[span], time_ns);
-    for (int steps = 0; inner != NONE && steps < MAX_STEPS_OUTWARD; steps++) {
-        if (spans->duration_ns[inner] == UNKNOWN) {
-            return false;
-        }
-        if (spans->start_ns[inner] + spans->duration_ns[inner] >= time_ns) {
-            return inner == span;
-        }
-        inner = spans->parent[inner];
-    }
-    return false;
 }
 
 /* Ids are global, so a mere count would join the links of two converted files that are merged. */
@@ -100,8 +61,8 @@ void links_plan(struct document *document) {
     document->is_link_pinned = memory_allocate(trace->links.count, sizeof(bool));
     for (uint32_t i = 0; i < trace->links.count; i++) {
         const struct link *link = &trace->links.items[i];
-        if (!binds_by_time(trace, link->from, link->from_ns) ||
-            !binds_by_time(trace, link->to, link->to_ns)) {
+        if (!link_binds_by_time(trace, link->from, link->from_ns) ||
+            !link_binds_by_time(trace, link->to, link->to_ns)) {
             document->is_link_pinned[i] = true;
             VECTOR_PUSH(&document->pinned_ends, (struct pinned_end){link->from, i, true});
             VECTOR_PUSH(&document->pinned_ends, (struct pinned_end){link->to, i, false});

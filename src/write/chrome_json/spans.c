@@ -28,7 +28,9 @@ struct walk {
     uint8_t *marks;        /* by span */
     struct map successors; /* of an incomplete span, the next span that is not inside it */
     VECTOR(uint32_t) open;
+    VECTOR(int64_t) limits_ns; /* while writing: how far each open span reaches */
     VECTOR(struct episode) episodes;
+    bool is_strict;     /* no spans of the track at hand partly overlap */
     bool has_own_scope; /* the episode at hand shares its id with another that is open */
 };
 
@@ -102,9 +104,6 @@ static bool is_in_doubt(const struct trace *trace, struct span_rows rows, size_t
 
 static void mark_pairs(struct walk *walk, struct span_rows rows) {
     const struct span_columns *spans = walk->spans;
-    if (!nests_strictly(walk, rows)) {
-        return;
-    }
     int64_t next_longer_start_ns = UNKNOWN;
     for (size_t i = rows.count; i-- > 0;) {
         uint32_t span = rows.items[i];
@@ -115,7 +114,11 @@ static void mark_pairs(struct walk *walk, struct span_rows rows) {
             next_longer_start_ns = spans->start_ns[span];
         }
     }
-    /* A begin without an end holds all that follows it, so that must be its descendants. */
+}
+
+/* A begin without an end holds all that follows it, so that must be its descendants. */
+static void mark_lone_begins(struct walk *walk, struct span_rows rows) {
+    const struct span_columns *spans = walk->spans;
     uint32_t last = rows.items[rows.count - 1];
     for (uint32_t span = last; span != NONE; span = spans->parent[span]) {
         if (spans->flags[span] & SPAN_OPEN_AT_END && spans->duration_ns[span] == UNKNOWN) {
@@ -174,12 +177,9 @@ static void write_durations(struct walk *walk, uint32_t span) {
     const struct span_columns *spans = walk->spans;
     struct json_writer *json = &walk->document->json;
     if (spans->duration_ns[span] == UNKNOWN) {
-        uint32_t successor = map_get(&walk->successors, span, 0);
-        if (successor == MAP_ABSENT) {
-            json_string(json, JSON_REACH_KEY, "parent");
-        } else {
-            json_thousandths(json, JSON_REACH_KEY,
-                             spans->start_ns[successor] - spans->start_ns[span]);
+        int64_t limit_ns = *VECTOR_LAST(&walk->limits_ns);
+        if (limit_ns != INT64_MAX) {
+            json_thousandths(json, JSON_REACH_KEY, limit_ns - spans->start_ns[span]);
         }
         return;
     }
@@ -243,14 +243,56 @@ static void close_down_to(struct walk *walk, uint32_t parent) {
     }
 }
 
+static int64_t just_past_track(const struct walk *walk, track_id track) {
+    struct span_rows rows = trace_track_spans(walk->document->trace, track);
+    int64_t last_ns = INT64_MIN;
+    for (size_t i = 0; i < rows.count; i++) {
+        int64_t end_ns = known_end_ns(walk->spans, rows.items[i]);
+        last_ns = end_ns > last_ns ? end_ns : last_ns;
+    }
+    return last_ns < TIME_LIMIT_NS ? last_ns + 1 : last_ns;
+}
+
+/* INT64_MAX if the span has no limit, or the track is not one on which limits can be told. */
+static int64_t limit_of(const struct walk *walk, uint32_t span) {
+    if (!walk->is_strict) {
+        return INT64_MAX;
+    }
+    if (walk->spans->duration_ns[span] != UNKNOWN) {
+        return known_end_ns(walk->spans, span);
+    }
+    int64_t limit_ns = walk->limits_ns.count > 0 ? *VECTOR_LAST(&walk->limits_ns) : INT64_MAX;
+    uint32_t successor = map_get(&walk->successors, span, 0);
+    if (successor != MAP_ABSENT && walk->spans->start_ns[successor] < limit_ns) {
+        return walk->spans->start_ns[successor];
+    }
+    if (limit_ns == INT64_MAX && !(walk->spans->flags[span] & SPAN_OPEN_AT_END)) {
+        return just_past_track(walk, walk->spans->track[span]);
+    }
+    return limit_ns;
+}
+
 static void write_rows(struct walk *walk, struct span_rows rows) {
     for (size_t i = 0; i < rows.count; i++) {
         uint32_t span = rows.items[i];
         close_down_to(walk, walk->spans->parent[span]);
+        walk->limits_ns.count = walk->open.count;
+        VECTOR_PUSH(&walk->limits_ns, limit_of(walk, span));
         write_opening(walk, span);
         VECTOR_PUSH(&walk->open, span);
     }
     close_down_to(walk, NONE);
+}
+
+static void write_track(struct walk *walk, struct span_rows rows) {
+    walk->is_strict = nests_strictly(walk, rows);
+    if (walk->is_strict) {
+        find_successors(walk, rows);
+        mark_pairs(walk, rows);
+        mark_lone_begins(walk, rows);
+    }
+    write_rows(walk, rows);
+    walk->is_strict = false;
 }
 
 static void add_episodes(struct walk *walk, struct span_rows rows) {
@@ -325,14 +367,13 @@ void spans_write(struct document *document) {
         if (rows.count > 0 && trace_async_origin(trace, rows.items[0])) {
             add_episodes(&walk, rows);
         } else if (rows.count > 0) {
-            find_successors(&walk, rows);
-            mark_pairs(&walk, rows);
-            write_rows(&walk, rows);
+            write_track(&walk, rows);
         }
     }
     write_episodes(&walk);
     VECTOR_FREE(&walk.episodes);
     VECTOR_FREE(&walk.open);
+    VECTOR_FREE(&walk.limits_ns);
     map_free(&walk.successors);
     memory_free(walk.marks);
 }
