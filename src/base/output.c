@@ -20,6 +20,7 @@
 
 enum {
     BUFFER_BYTES = 256 << 10,
+    TEXT_BUFFER_BYTES = 4 << 10, /* a text has no system calls to save */
     MAX_TEMPORARIES = 8
 };
 
@@ -37,6 +38,7 @@ struct output {
     bool has_failed;
     struct error failure;
     char *buffer;
+    size_t buffer_bytes;
     size_t used_bytes;
 };
 
@@ -68,11 +70,12 @@ static void output_fail(struct output *output, const char *cause) {
     }
 }
 
-static struct output *output_create(const char *name) {
+static struct output *output_create(const char *name, size_t buffer_bytes) {
     struct output *output = memory_allocate(1, sizeof *output);
     output->name = memory_copy_text(name);
     output->descriptor = -1;
-    output->buffer = memory_resize(NULL, BUFFER_BYTES, 1);
+    output->buffer = memory_resize(NULL, buffer_bytes, 1);
+    output->buffer_bytes = buffer_bytes;
     return output;
 }
 
@@ -141,7 +144,7 @@ static int output_open_path(struct output *output, const char *path) {
 
 struct output *output_open(const char *path, struct error *error) {
     bool is_standard = strcmp(path, "-") == 0;
-    struct output *output = output_create(is_standard ? "standard output" : path);
+    struct output *output = output_create(is_standard ? "standard output" : path, BUFFER_BYTES);
     output->descriptor = is_standard ? dup(STDOUT_FILENO) : output_open_path(output, path);
     if (output->descriptor < 0) {
         output_fail(output, strerror(errno));
@@ -163,7 +166,7 @@ struct output *output_open(const char *path, struct error *error) {
 }
 
 struct output *output_open_text(struct text *text) {
-    struct output *output = output_create("memory");
+    struct output *output = output_create("memory", TEXT_BUFFER_BYTES);
     output->text = text;
     return output;
 }
@@ -213,7 +216,7 @@ void output_flush(struct output *output) {
 }
 
 char *output_reserve(struct output *output) {
-    if (BUFFER_BYTES - output->used_bytes < OUTPUT_RESERVED_BYTES) {
+    if (output->buffer_bytes - output->used_bytes < OUTPUT_RESERVED_BYTES) {
         output_drain(output, false);
     }
     return output->buffer + output->used_bytes;
@@ -226,10 +229,10 @@ void output_advance(struct output *output, const char *end) {
 void output_write(struct output *output, const void *bytes, size_t length) {
     const char *next = bytes;
     while (length > 0) {
-        if (output->used_bytes == BUFFER_BYTES) {
+        if (output->used_bytes == output->buffer_bytes) {
             output_drain(output, false);
         }
-        size_t room = BUFFER_BYTES - output->used_bytes;
+        size_t room = output->buffer_bytes - output->used_bytes;
         size_t taken = length < room ? length : room;
         memcpy(output->buffer + output->used_bytes, next, taken);
         output->used_bytes += taken;

@@ -55,14 +55,21 @@ TEST(json_keeps_everything) {
     expect_survival(".json", 300, LISTING_EVERYTHING);
 }
 
+TEST(protobuf_keeps_every_event) {
+    expect_survival(".pftrace", 75, LISTING_EVENTS);
+}
+
 TEST(compression_changes_nothing) {
     expect_survival(".json.gz", 5, LISTING_EVERYTHING);
     expect_survival(".json.zst", 5, LISTING_EVERYTHING);
+    expect_survival(".pftrace.gz", 5, LISTING_EVENTS);
+    expect_survival(".pftrace.zst", 5, LISTING_EVENTS);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(json_keeps_everything),
+        cmocka_unit_test(protobuf_keeps_every_event),
         cmocka_unit_test(compression_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
