@@ -17,7 +17,7 @@ if(ETCH_BUILD_TOOLS)
   foreach(source IN LISTS tool_tests)
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
-    target_link_libraries(${name} PRIVATE etch_test_support)
+    target_link_libraries(${name} PRIVATE etch_test_support etch_tools)
     add_test(NAME ${name} COMMAND ${name})
   endforeach()
 

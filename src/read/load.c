@@ -165,7 +165,7 @@ static bool read_files(const struct load *load, const file_vector *files, struct
 static bool survey(const struct load *load, const file_vector *files, struct error *error) {
     struct warnings repeated_later = {0};
     struct load surveying = {
-        .selection = &(struct selection){0},
+        .selection = &(struct selection){.has_from = false},
         .catalog = load->catalog,
         .sink = &(struct sink){0},
         .warnings = &repeated_later,

@@ -9,7 +9,7 @@ struct trace *trace_from_bytes(const void *bytes, size_t length, struct warnings
     struct warnings ignored = {0};
     struct trace *trace = trace_create();
     struct load load = {
-        .selection = &(struct selection){0},
+        .selection = &(struct selection){.has_from = false},
         .catalog = &trace->catalog,
         .sink = &trace->sink,
         .warnings = warnings ? warnings : &ignored,
