@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Larger than any text is long, so capping an exponent here changes no result. */
 #define EXPONENT_LIMIT ((int64_t)1 << 40)
@@ -144,13 +143,14 @@ bool decimal_to_double(const char *text, size_t length, double *value) {
 }
 
 char *decimal_put_natural(char *to, uint64_t value) {
-    char digits[DECIMAL_MAX_BYTES];
-    char *first = digits + sizeof digits;
-    do {
-        *--first = (char)('0' + value % 10);
-        value /= 10;
-    } while (value);
-    return mempcpy(to, first, (size_t)(digits + sizeof digits - first));
+    char *end = to + 1;
+    for (uint64_t power = 10; end < to + DECIMAL_MAX_BYTES && power <= value; power *= 10) {
+        end++;
+    }
+    for (char *digit = end; digit > to; value /= 10) {
+        *--digit = (char)('0' + value % 10);
+    }
+    return end;
 }
 
 char *decimal_put_integer(char *to, int64_t value) {

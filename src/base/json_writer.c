@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    MAX_ESCAPE_BYTES = 6, /* \u0000 */
+    WORD_BYTES = 8, /* no escape is longer */
     /* A step of escaping writes at most this much, and leaves room for a number and punctuation. */
     ESCAPE_STEP_BYTES = OUTPUT_RESERVED_BYTES / 2
 };
@@ -16,6 +16,17 @@ enum {
 /* '<' could close a <script> element. */
 static bool is_plain_byte(uint8_t byte) {
     return byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\' && byte != '<';
+}
+
+/* The same for eight bytes. A byte that is not plain gets its top bit set in one of the terms. */
+static bool is_plain_word(const char *text) {
+    const uint64_t each = 0x0101010101010101;
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    uint64_t out_of_range = word | (word + each) | (word - ' ' * each);
+    uint64_t special =
+        ((word ^ '"' * each) - each) | ((word ^ '\\' * each) - each) | ((word ^ '<' * each) - each);
+    return !((out_of_range | special) & 0x80 * each);
 }
 
 /* Terminal controls, JavaScript's line ends, and the marks that reorder text on a screen. */
@@ -57,9 +68,12 @@ static char *put_string(struct output *output, char *to, const char *text, size_
     const char *end = text + length;
     *to++ = '"';
     for (;;) {
-        const char *limit = to + ESCAPE_STEP_BYTES - MAX_ESCAPE_BYTES;
+        const char *limit = to + ESCAPE_STEP_BYTES - WORD_BYTES;
         while (text < end && to < limit) {
-            if (is_plain_byte((uint8_t)*text)) {
+            if (end - text >= WORD_BYTES && is_plain_word(text)) {
+                to = mempcpy(to, text, WORD_BYTES);
+                text += WORD_BYTES;
+            } else if (is_plain_byte((uint8_t)*text)) {
                 *to++ = *text++;
             } else {
                 to = put_special(to, &text, end);
