@@ -59,6 +59,7 @@ static bool chrome_json_read(struct input *input, struct builder *builder, struc
     } else if (reading->splitter.is_cut) {
         builder_source(builder)->state = SOURCE_CUT;
     }
+    splitter_free(&reading->splitter);
     translator_free(&reading->translator);
     for (size_t i = 0; i < BATCH_COUNT; i++) {
         batch_free(&reading->batches[i]);

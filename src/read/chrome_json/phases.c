@@ -339,7 +339,7 @@ void translate_batch(struct translator *translator, const struct batch *batch) {
     for (size_t i = 0; i < batch->problems.count; i++) {
         const struct batch_problem *found = &batch->problems.items[i];
         problem_report(builder_warnings(translator->builder), translator->file, found->problem,
-                       batch->offset + found->at);
+                       found->offset);
     }
     size_t next_field = 0;
     for (size_t i = 0; i < batch->events.count; i++) {

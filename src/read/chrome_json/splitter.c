@@ -18,7 +18,7 @@ enum piece {
 };
 
 static void splitter_note(struct splitter *splitter, enum problem problem, size_t at) {
-    VECTOR_PUSH(&splitter->batch->problems, (struct batch_problem){problem, (uint32_t)at});
+    VECTOR_PUSH(&splitter->problems, (struct batch_problem){problem, splitter->batch->offset + at});
 }
 
 /* What a failed scan means. */
@@ -332,7 +332,15 @@ bool splitter_fill(struct splitter *splitter, struct batch *batch) {
     if (is_over && !splitter->has_failed) {
         splitter_finish(splitter);
     }
+    if (splitter->has_seen_trace || (is_over && !splitter->has_failed)) {
+        VECTOR_APPEND(&batch->problems, splitter->problems.items, splitter->problems.count);
+        splitter->problems.count = 0;
+    }
     return !is_over && !splitter->has_failed;
+}
+
+void splitter_free(struct splitter *splitter) {
+    VECTOR_FREE(&splitter->problems);
 }
 
 void batch_free(struct batch *batch) {

@@ -28,7 +28,7 @@ struct batch_event {
 
 struct batch_problem {
     enum problem problem;
-    uint32_t at;
+    uint64_t offset; /* in the file's content */
 };
 
 /* A stretch of the text, with the whole events in it. A zeroed batch is ready to be filled. */
@@ -68,6 +68,8 @@ struct splitter {
     uint64_t damage_offset;   /* where the latest damage was seen */
     uint64_t rescanned_bytes; /* by going back after damage */
 
+    /* Held back until the file has proved to be a trace, since a refusal says it all. */
+    VECTOR(struct batch_problem) problems;
     bool has_seen_trace;   /* something that only a trace has */
     uint64_t oddity_count; /* things that are no events */
 };
@@ -76,6 +78,7 @@ void splitter_start(struct splitter *splitter, struct input *input);
 /* Fills the batch with what comes next, and returns whether more follows. The batch that was filled
  * last must be another one, and still be as it was. */
 bool splitter_fill(struct splitter *splitter, struct batch *batch);
+void splitter_free(struct splitter *splitter);
 void batch_free(struct batch *batch);
 
 #endif

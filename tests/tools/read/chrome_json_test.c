@@ -49,6 +49,7 @@ static void expect_refusal(const char *text, const char *cause) {
     struct error error;
     assert_false(load_memory(&load, scratch.items, scratch.count, &error));
     assert_non_null(strstr(error.message, cause));
+    assert_int_equal(warnings.list.count, 0);
 }
 
 static void expect_only_warning(const char *kind, uint64_t count) {

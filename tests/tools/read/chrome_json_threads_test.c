@@ -30,7 +30,7 @@ static void describe_split(const struct text *json, size_t block_bytes, struct t
         }
         for (size_t i = 0; i < batch->problems.count; i++) {
             const struct batch_problem *found = &batch->problems.items[i];
-            text_format(&problems, "%d@%" PRIu64 " ", found->problem, batch->offset + found->at);
+            text_format(&problems, "%d@%" PRIu64 " ", found->problem, found->offset);
         }
     }
     text_format(events, "%s cut %d, failed %d", text_string(&problems), splitter.is_cut,
@@ -38,6 +38,7 @@ static void describe_split(const struct text *json, size_t block_bytes, struct t
     text_free(&problems);
     batch_free(&batches[0]);
     batch_free(&batches[1]);
+    splitter_free(&splitter);
     input_close(input);
 }
 
