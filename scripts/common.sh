@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# What the scripts in this folder share: installing what is missing, and building.
+# Sourcing it moves to the top of the checkout. JOBS limits how much runs at once.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+jobs=${JOBS:-$(nproc)}
+
+# What it takes to build the library, the command, the adapter and the examples.
+# shellcheck disable=SC2034
+build_packages=(gcc libc6-dev cmake ninja-build pkg-config zlib1g-dev libzstd-dev libsqlite3-dev
+    libgc-dev)
+
+heading() {
+    printf '\n== %s (at %d s)\n' "$1" "$SECONDS"
+}
+
+have_command() {
+    command -v "$1" >/dev/null
+}
+
+have_library() {
+    pkg-config --exists "$1" 2>/dev/null
+}
+
+# Takes a Debian package's name, but looks for what it gives, so that any other origin will do.
+have_package() {
+    case $1 in
+    binutils) have_command nm ;;
+    dpkg-dev) have_command dpkg-shlibdeps ;;
+    gcc-aarch64-linux-gnu) have_command aarch64-linux-gnu-gcc ;;
+    libc6-dev) echo '#include <stdio.h>' | cc -E - >/dev/null 2>&1 ;;
+    libc6-dev-arm64-cross) [[ -e /usr/aarch64-linux-gnu/include/stdio.h ]] ;;
+    libcmocka-dev) have_library cmocka ;;
+    libgc-dev) have_library bdw-gc ;;
+    liblua5.4-dev) have_library lua5.4 ;;
+    libsqlite3-dev) have_library sqlite3 ;;
+    libzstd-dev) have_library libzstd ;;
+    musl-tools) have_command musl-gcc ;;
+    ninja-build) have_command ninja ;;
+    nodejs) have_command node ;;
+    qemu-user) have_command qemu-aarch64 ;;
+    time) [[ -x /usr/bin/time ]] ;;
+    zlib1g-dev) have_library zlib ;;
+    *) have_command "$1" ;;
+    esac
+}
+
+# Tries a command that uses the network up to three times.
+retry() {
+    local attempt
+    for attempt in 1 2; do
+        if "$@"; then
+            return
+        fi
+        sleep $((attempt * 5))
+    done
+    "$@"
+}
+
+install_missing() {
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    for package in "$@"; do
+        have_package "$package" || missing+=("$package")
+    done
+    if ((${#missing[@]} == 0)); then
+        return
+    fi
+    if ! have_command apt-get || { ((EUID != 0)) && ! have_command sudo; }; then
+        echo "$0: install these, as Debian names them, and run this again: ${missing[*]}" >&2
+        exit 1
+    fi
+    if ((EUID != 0)); then
+        apt=(sudo "${apt[@]}")
+    fi
+    heading "Installing ${missing[*]}"
+    # One broken source fails the update, though the packages may well come from another.
+    "${apt[@]}" update || true
+    retry "${apt[@]}" -o DPkg::Lock::Timeout=120 install -y --no-install-recommends \
+        "${missing[@]}" >/dev/null
+}
+
+install_node_modules() {
+    install_missing nodejs npm
+    if [[ ! node_modules/.package-lock.json -nt package-lock.json ]]; then
+        retry npm ci --no-audit --no-fund
+    fi
+}
+
+# configure FOLDER [CMAKE_OPTION]...
+configure() {
+    cmake -S . -B "$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
+}
+
+# build FOLDER [TARGET]...
+# Progress takes one line on a terminal, and would fill a log.
+build() {
+    if [[ -t 1 ]]; then
+        ninja -C "$1" -j "$jobs" "${@:2}"
+    else
+        ninja -C "$1" -j "$jobs" "${@:2}" | sed '/^\[[0-9]*\/[0-9]*\] /d; /^ninja: Entering/d'
+    fi
+}
