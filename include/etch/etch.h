@@ -17,9 +17,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "detail/site.h"
-
-#define ETCH_VERSION "1.0.0"
+#include "detail/macros.h"
+#include "detail/version.h"
 
 /* ---- Trace points ----
  *
@@ -42,7 +41,8 @@
 /* A sample of an integer or floating quantity. */
 #define ETCH_COUNTER(category, name, value) ETCH_COUNTER_(category, "" name, value)
 
-/* (category, name, id, ...): a span that may end on another thread. Ids are local to the process. */
+/* (category, name, id, ...): a span that may end on another thread. Ids are local to the process.
+ */
 #define ETCH_ASYNC_BEGIN(category, name, ...) \
     ETCH_IDENTIFIED_(ETCH_KIND_ASYNC_BEGIN_, category, "" name, __VA_ARGS__)
 #define ETCH_ASYNC_END(category, name, ...) \
@@ -109,7 +109,8 @@ typedef struct etch_options {
 #define ETCH_OPTIONS(...) ((etch_options){.size = sizeof(etch_options), __VA_ARGS__})
 #endif
 
-/* Up to 8 sessions run at once; a ninth gets -EBUSY. `session` may be NULL if it runs until exit. */
+/* Up to 8 sessions run at once; a ninth gets -EBUSY. `session` may be NULL if it runs until exit.
+ */
 ETCH_API_ int etch_start(const etch_options *options, etch_session **session)
     ETCH_STUB_((void)options; if (session) { *session = ETCH_NULL_; } return 0;);
 ETCH_API_ int etch_set_categories(etch_session *session, const char *categories)
@@ -141,7 +142,8 @@ ETCH_API_ void etch_unwind(int depth) ETCH_STUB_((void)depth;);
 typedef struct etch_fiber etch_fiber;
 
 /* Calls malloc, and returns NULL if that fails. */
-ETCH_API_ etch_fiber *etch_fiber_create(const char *name) ETCH_STUB_((void)name; return ETCH_NULL_;);
+ETCH_API_ etch_fiber *etch_fiber_create(const char *name)
+    ETCH_STUB_((void)name; return ETCH_NULL_;);
 /* From now on this thread's events belong to `fiber`. NULL is the thread itself. */
 ETCH_API_ void etch_fiber_switch(etch_fiber *fiber) ETCH_STUB_((void)fiber;);
 ETCH_API_ void etch_fiber_destroy(etch_fiber *fiber) ETCH_STUB_((void)fiber;);

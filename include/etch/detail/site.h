@@ -1,0 +1,166 @@
+/* The binary interface under the macros of <etch/etch.h>. Names that end in _ are not for users,
+ * but compiled programs depend on all of this, so it only ever grows. */
+#ifndef ETCH_DETAIL_SITE_H
+#define ETCH_DETAIL_SITE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define ETCH_NULL_ nullptr
+#define ETCH_CAST_(type, value) static_cast<type>(value)
+#define ETCH_ADDRESS_(pointer) reinterpret_cast<uintptr_t>(pointer)
+#else
+#define ETCH_NULL_ NULL
+#define ETCH_CAST_(type, value) ((type)(value))
+#define ETCH_ADDRESS_(pointer) ((uintptr_t)(pointer))
+#endif
+
+/* A function is declared as `ETCH_API_ type name(...) ETCH_STUB_(body);`. Under ETCH_DISABLE the
+ * body stands in for the library, and a declaration that means nothing takes up the semicolon. */
+#ifdef ETCH_DISABLE
+#define ETCH_API_ static inline
+#define ETCH_STUB_(...) \
+    { __VA_ARGS__ }     \
+    struct etch_site
+#else
+/* Called without a PLT stub, so that no call can wait in the dynamic linker. */
+#if __has_attribute(noplt)
+#define ETCH_API_ __attribute__((visibility("default"), nothrow, noplt))
+#else
+#define ETCH_API_ __attribute__((visibility("default"), nothrow))
+#endif
+#define ETCH_STUB_(...)
+#endif
+
+#define ETCH_INLINE_ static inline __attribute__((always_inline))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    ETCH_KIND_BEGIN_ = 1,
+    ETCH_KIND_END_ = 2,
+    ETCH_KIND_NEXT_ = 3,
+    ETCH_KIND_ARGS_ = 4,
+    ETCH_KIND_INSTANT_ = 5,
+    ETCH_KIND_COUNTER_ = 6,
+    ETCH_KIND_ASYNC_BEGIN_ = 7,
+    ETCH_KIND_ASYNC_END_ = 8,
+    ETCH_KIND_LINK_OUT_ = 9,
+    ETCH_KIND_LINK_IN_ = 10,
+    ETCH_KIND_OBJECT_CREATED_ = 11,
+    ETCH_KIND_OBJECT_SNAPSHOT_ = 12,
+    ETCH_KIND_OBJECT_DELETED_ = 13
+};
+
+enum {
+    ETCH_TYPE_BOOL = 1,    /* first is 0 or 1 */
+    ETCH_TYPE_INT = 2,     /* first, as two's complement */
+    ETCH_TYPE_UINT = 3,    /* first */
+    ETCH_TYPE_DOUBLE = 4,  /* first holds the bits */
+    ETCH_TYPE_POINTER = 5, /* first */
+    ETCH_TYPE_STRING =
+        6,             /* first is the address; second the length, or UINT64_MAX for a C string */
+    ETCH_TYPE_U128 = 7 /* first is the high half */
+};
+
+typedef struct etch_value {
+    uint64_t first;
+    uint64_t second;
+} etch_value;
+
+typedef struct etch_str_value {
+    const char *text;
+    size_t length;
+} etch_str_value;
+
+typedef struct etch_u128_value {
+    uint64_t high;
+    uint64_t low;
+} etch_u128_value;
+
+/* One trace point. The library fills in the first two fields, and never keeps a site's address. */
+struct etch_site {
+    const int32_t *sessions; /* a bit for each that listens; at first it points to `unregistered` */
+    uint64_t word;
+    const char *name;
+    const char *texts; /* the category, the file and each key, each with its NUL */
+    uint32_t types;    /* four bits for each value, the last lowest */
+    uint32_t line;
+    int32_t unregistered; /* -1 */
+    uint32_t kind;
+};
+
+/* Points the site at its category, and returns the sessions. */
+ETCH_API_ int32_t etch_site_register(struct etch_site *site) ETCH_STUB_((void)site; return 0;);
+
+/* `words` holds one word for each value, or two for a string or a 128-bit number. */
+ETCH_API_ uint64_t etch_site_scope(struct etch_site *site, const uint64_t *words)
+    ETCH_STUB_((void)site; (void)words; return 0;);
+ETCH_API_ void etch_site_event(struct etch_site *site, const uint64_t *words)
+    ETCH_STUB_((void)site; (void)words;);
+/* For the kinds that have an id. Returns the link for ETCH_KIND_LINK_OUT_. */
+ETCH_API_ uint64_t etch_site_identified(struct etch_site *site, const uint64_t *words, uint64_t id)
+    ETCH_STUB_((void)site; (void)words; (void)id; return 0;);
+/* Ends the scope that gave this token. Does nothing for 0. */
+ETCH_API_ void etch_scope_end(uint64_t token) ETCH_STUB_((void)token;);
+
+ETCH_INLINE_ bool etch_site_on_(struct etch_site *site) {
+#ifdef ETCH_DISABLE
+    (void)site;
+    return false;
+#else
+    /* Acquire: pairs with the release in etch_site_register(), which made the category. */
+    const int32_t *place = __atomic_load_n(&site->sessions, __ATOMIC_ACQUIRE);
+    int32_t sessions = __atomic_load_n(place, __ATOMIC_RELAXED);
+    if (sessions == 0) {
+        return false;
+    }
+    return __builtin_expect(sessions > 0, 1) || etch_site_register(site) != 0;
+#endif
+}
+
+ETCH_INLINE_ void etch_scope_leave_(const uint64_t *token) {
+    if (*token) {
+        etch_scope_end(*token);
+    }
+}
+
+ETCH_INLINE_ etch_value etch_words_(uint64_t first, uint64_t second) {
+    etch_value value = {first, second};
+    return value;
+}
+
+ETCH_INLINE_ etch_value etch_uint_(uint64_t value) {
+    return etch_words_(value, 0);
+}
+
+ETCH_INLINE_ etch_value etch_int_(int64_t value) {
+    return etch_words_(ETCH_CAST_(uint64_t, value), 0);
+}
+
+ETCH_INLINE_ etch_value etch_double_(double value) {
+    uint64_t bits;
+    __builtin_memcpy(&bits, &value, sizeof bits);
+    return etch_words_(bits, 0);
+}
+
+ETCH_INLINE_ etch_value etch_pointer_(const volatile void *pointer) {
+    return etch_words_(ETCH_ADDRESS_(pointer), 0);
+}
+
+/* The compiler knows the length of a literal. The library measures any other string. */
+ETCH_INLINE_ etch_value etch_c_string_(const char *text) {
+    bool is_literal = __builtin_constant_p(text ? __builtin_strlen(text) : 0);
+    return etch_words_(ETCH_ADDRESS_(text),
+                       is_literal && text ? __builtin_strlen(text) : UINT64_MAX);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

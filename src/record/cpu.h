@@ -1,0 +1,50 @@
+/* All that depends on the processor: reading its counter. */
+#ifndef ETCH_RECORD_CPU_H
+#define ETCH_RECORD_CPU_H
+
+#include "format/layout.h"
+
+/* In halves, as records hold them and as x86 gives them. */
+struct ticks {
+    uint32_t low;
+    uint32_t high;
+};
+
+#if defined(__x86_64__)
+
+#define CPU_CLOCK FILE_CLOCK_TSC
+#define CPU_CLOCK_SOURCE "tsc" /* as the kernel names it */
+
+static inline struct ticks cpu_read_counter(void) {
+    struct ticks ticks;
+    __asm__ volatile("rdtsc" : "=a"(ticks.low), "=d"(ticks.high));
+    return ticks;
+}
+
+#elif defined(__aarch64__)
+
+#define CPU_CLOCK FILE_CLOCK_ARM_COUNTER
+#define CPU_CLOCK_SOURCE "arch_sys_counter"
+
+static inline struct ticks cpu_read_counter(void) {
+    uint64_t value;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(value));
+    return (struct ticks){(uint32_t)value, (uint32_t)(value >> 32)};
+}
+
+#else
+
+#define CPU_CLOCK FILE_CLOCK_MONOTONIC
+#define CPU_CLOCK_SOURCE "none"
+
+static inline struct ticks cpu_read_counter(void) {
+    __builtin_trap(); /* the clock is never the counter here */
+}
+
+#endif
+
+static inline uint64_t ticks_whole(struct ticks ticks) {
+    return (uint64_t)ticks.high << 32 | ticks.low;
+}
+
+#endif

@@ -1,0 +1,223 @@
+/* The common events of a single session, in a few dozen instructions.
+ *
+ * Each function either does the whole event and returns true, or changes nothing and returns false,
+ * and then emit.c does it. They make no calls that could change errno. */
+#ifndef ETCH_RECORD_FAST_PATH_H
+#define ETCH_RECORD_FAST_PATH_H
+
+#include "record/values.h"
+#include "record/writer.h"
+
+#define FAST static inline __attribute__((always_inline))
+
+/* Sizes in a site's word that fit in no chunk. */
+enum {
+    SITE_HAS_STRINGS = 0x4000,
+    SITE_NEEDS_NAMING = 0x8000
+};
+
+/* How a site's values are passed. Always a constant, so each use is compiled for one shape. */
+enum shape {
+    SHAPE_NONE,
+    SHAPE_WORDS,
+    SHAPE_STRINGS
+};
+
+struct fast_event {
+    uint64_t site_word;
+    enum shape shape;
+    const uint64_t *words;
+    uint32_t types; /* for SHAPE_STRINGS */
+};
+
+/* A record that is written but not committed. */
+struct fast_record {
+    struct block_header *block;
+    uint64_t commit;
+    struct ticks ticks;
+};
+
+/* This thread's writer, busy, if its gate is open. */
+FAST struct writer *fast_enter(void) {
+    struct writer *writer = LOAD_RELAXED(&etch_writer_);
+    if (UNLIKELY(!writer || !writer_try_enter(writer))) {
+        return NULL;
+    }
+    if (UNLIKELY(writer->gate.epoch != epoch_now())) {
+        writer_stop_being_busy(writer);
+        return NULL;
+    }
+    return writer;
+}
+
+FAST bool fast_leave(struct writer *writer, bool succeeded) {
+    writer_stop_being_busy(writer);
+    return succeeded;
+}
+
+/* Returns the bytes written, or more than `room`. Long strings are left to the general path. */
+FAST size_t fast_copy_strings(uint64_t *out, size_t room, const uint64_t *words, uint32_t types) {
+    enum {
+        LONGEST = STRING_BUDGET_BYTES / RECORD_MOST_VALUES
+    };
+    const uint64_t *start = out;
+    for (int shift = 4 * (int)types_count(types) - 4; shift >= 0; shift -= 4) {
+        enum value_type type = types >> shift & 15;
+        uint64_t header = type == VALUE_STRING ? string_header(words, LONGEST) : 0;
+        if (UNLIKELY(header > LONGEST || (size_t)(out - start + 2) * WORD_BYTES + header > room)) {
+            return BLOCK_BYTES;
+        }
+        if (type == VALUE_STRING) {
+            *out++ = header;
+            out = put_padded(out, (const char *)(uintptr_t)words[0], header);
+            words += 2;
+        } else {
+            *out++ = *words++;
+            if (type == VALUE_U128) {
+                *out++ = *words++;
+            }
+        }
+    }
+    return (size_t)(out - start) * WORD_BYTES;
+}
+
+FAST bool fast_write(const struct writer *writer, struct fast_event event,
+                     struct fast_record *record) {
+    struct block_header *block = writer->gate.block;
+    uint64_t commit = LOAD_RELAXED(&block->commit);
+    size_t used = commit_used(commit);
+    uint64_t *out = (uint64_t *)((char *)block + used);
+    uint32_t head = (uint32_t)event.site_word;
+    size_t bytes = site_word_bytes(event.site_word);
+    if (event.shape == SHAPE_STRINGS && LIKELY(used < BLOCK_BYTES)) {
+        bytes = WORD_BYTES + fast_copy_strings(out + 1, BLOCK_BYTES - WORD_BYTES - used,
+                                               event.words, event.types);
+        head |= head_of(0, bytes, 0);
+    }
+    if (UNLIKELY(used + bytes > BLOCK_BYTES)) {
+        return false;
+    }
+    if (event.shape == SHAPE_WORDS) {
+        size_t i = 0;
+        do {
+            out[i + 1] = event.words[i];
+            COMPILER_BARRIER(); /* or this becomes a call to memcpy */
+        } while (++i < bytes / WORD_BYTES - 1);
+    }
+    struct ticks ticks = cpu_read_counter();
+    if (UNLIKELY(ticks.high != writer->gate.ticks_high)) {
+        return false;
+    }
+    *(struct record_header *)out = (struct record_header){head, ticks.low};
+    *record = (struct fast_record){block, commit + bytes, ticks};
+    return true;
+}
+
+/* Release: as block_commit(). */
+FAST void fast_commit(const struct fast_record *record, bool counts) {
+    STORE_RELEASE(&record->block->commit, record->commit + (counts ? COMMIT_ONE_EVENT : 0));
+}
+
+FAST bool fast_begin(struct fast_event event, uint64_t marks, uint64_t *token) {
+    struct writer *writer = fast_enter();
+    if (UNLIKELY(!writer)) {
+        return false;
+    }
+    struct track *track = writer->track;
+    struct frame *frame = track->top + 1;
+    struct fast_record record;
+    if (UNLIKELY(frame > track->last || !fast_write(writer, event, &record))) {
+        return fast_leave(writer, false);
+    }
+    fast_commit(&record, true);
+    *token = writer->next_token;
+    writer->next_token += TOKEN_STEP;
+    frame->token = *token | marks;
+    frame->site_word = event.site_word;
+    frame->start = record.ticks;
+    track->top = frame;
+    return fast_leave(writer, true);
+}
+
+/* Writes the record that ends the frame, unless a trigger has to look at it. */
+FAST bool fast_write_end(const struct writer *writer, const struct frame *frame,
+                         struct fast_event event, struct fast_record *record) {
+    return fast_write(writer, event, record) &&
+           ticks_whole(record->ticks) - ticks_whole(frame->start) <= writer->gate.trigger_ticks;
+}
+
+FAST bool fast_scope_end(uint64_t token) {
+    struct writer *writer = fast_enter();
+    if (UNLIKELY(!writer)) {
+        return false;
+    }
+    struct track *track = writer->track;
+    struct frame *frame = track->top;
+    struct fast_event end = {.site_word =
+                                 site_word_of(head_of(RECORD_END, WORD_BYTES, 0), 0, WORD_BYTES)};
+    struct fast_record record;
+    if (UNLIKELY(frame->token != token || !fast_write_end(writer, frame, end, &record))) {
+        return fast_leave(writer, false);
+    }
+    track->top = frame - 1;
+    fast_commit(&record, false);
+    return fast_leave(writer, true);
+}
+
+/* RECORD_END, RECORD_NEXT or RECORD_ARGS, where the span that it means is the innermost. */
+FAST bool fast_on_innermost(struct fast_event event, enum record_kind kind) {
+    struct writer *writer = fast_enter();
+    if (UNLIKELY(!writer)) {
+        return false;
+    }
+    struct track *track = writer->track;
+    struct frame *frame = track->top;
+    uint64_t marks = (frame->token & TOKEN_MARKS) | (kind == RECORD_ARGS ? MARK_BY_HAND : 0);
+    struct fast_record record;
+    if (UNLIKELY(marks != (writer->gate.marks | MARK_BY_HAND) ||
+                 site_word_category(frame->site_word) != site_word_category(event.site_word) ||
+                 !fast_write_end(writer, frame, event, &record))) {
+        return fast_leave(writer, false);
+    }
+    if (kind == RECORD_END) {
+        track->top = frame - 1;
+    } else if (kind == RECORD_NEXT) {
+        frame->site_word = event.site_word;
+        frame->start = record.ticks;
+    }
+    fast_commit(&record, kind == RECORD_NEXT);
+    return fast_leave(writer, true);
+}
+
+/* RECORD_INSTANT or RECORD_COUNTER. */
+FAST bool fast_point(struct fast_event event) {
+    struct writer *writer = fast_enter();
+    if (UNLIKELY(!writer)) {
+        return false;
+    }
+    struct fast_record record;
+    if (UNLIKELY(!fast_write(writer, event, &record))) {
+        return fast_leave(writer, false);
+    }
+    fast_commit(&record, true);
+    return fast_leave(writer, true);
+}
+
+/* Any kind up to RECORD_COUNTER. A begin is one by hand. */
+FAST bool fast_event(struct fast_event event) {
+    enum record_kind kind = head_kind((uint32_t)event.site_word);
+    uint64_t unused_token;
+    if (kind >= RECORD_INSTANT) {
+        return fast_point(event);
+    }
+    if (kind == RECORD_NEXT) {
+        return fast_on_innermost(event, RECORD_NEXT);
+    }
+    if (kind == RECORD_BEGIN) {
+        return fast_begin(event, MARK_BY_HAND, &unused_token);
+    }
+    return kind == RECORD_END ? fast_on_innermost(event, RECORD_END)
+                              : fast_on_innermost(event, RECORD_ARGS);
+}
+
+#endif

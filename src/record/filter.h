@@ -1,0 +1,13 @@
+/* The category filter language, as docs/api.md gives it. Pure functions of their texts. */
+#ifndef ETCH_RECORD_FILTER_H
+#define ETCH_RECORD_FILTER_H
+
+#include "format/glob.h"
+#include "record/internal.h"
+
+/* False if a term is just "-" or "tag:". */
+INTERNAL bool filter_is_valid(const char *filter);
+/* For one category, not a group. `tags` is a comma list. */
+INTERNAL bool filter_allows(const char *filter, struct slice name, const char *tags);
+
+#endif

@@ -1,0 +1,142 @@
+/* What the macros call. A site learns its category at its first hit, and gets its place in the
+ * table of names at its first event, so an untraced program keeps no names. */
+#include "record/emit.h"
+#include "record/fast_path.h"
+
+#include <etch/etch.h>
+
+#include <errno.h>
+
+_Static_assert((int)ETCH_KIND_OBJECT_DELETED_ == RECORD_OBJECT_DELETED &&
+                   (int)ETCH_TYPE_U128 == VALUE_U128,
+               "sites and records number kinds and types alike");
+
+#define OUT_OF_LINE __attribute__((noinline))
+
+int32_t etch_site_register(struct etch_site *site) {
+    int saved_errno = errno;
+    struct category *category = category_get(site->texts);
+    uint64_t word = site_word_of(site->kind, category_number(category), SITE_NEEDS_NAMING);
+    COMPARE_SWAP(&site->word, &(uint64_t){0}, word);
+    /* Release: pairs with the acquire in etch_site_on_(). */
+    STORE_RELEASE(&site->sessions, &category->sessions);
+    errno = saved_errno;
+    return (int32_t)category_sessions(category);
+}
+
+static bool site_needs_name(const struct etch_site *site) {
+    bool acts_on_open_span = site->kind == RECORD_END || site->kind == RECORD_ARGS ||
+                             site->kind == RECORD_LINK_OUT || site->kind == RECORD_LINK_IN;
+    return site->types != 0 || !acts_on_open_span;
+}
+
+static const struct etch_name *publish_site(const struct etch_site *site,
+                                            struct category *category) {
+    struct naming naming = {
+        .category = site->texts, .name = site->name, .types = site->types, .line = site->line};
+    const char *text = site->texts + strlen(site->texts) + 1;
+    naming.file = text;
+    for (unsigned i = 0; i < types_count(site->types); i++) {
+        text += strlen(text) + 1;
+        naming.keys[i] = text;
+    }
+    int saved_errno = errno;
+    const struct etch_name *name = names_publish(ENTRY_SITE, &naming, category);
+    errno = saved_errno;
+    return name;
+}
+
+static uint64_t word_of_named_site(const struct etch_site *site, const struct emission *emission) {
+    uint32_t number = emission->name ? name_site(emission->name) : 0;
+    uint16_t category = category_number(emission->category);
+    if (types_have_string(site->types)) {
+        return site_word_of(head_of(site->kind, 0, number), category, SITE_HAS_STRINGS);
+    }
+    struct values values = emission->values;
+    values_measure(&values);
+    size_t bytes = WORD_BYTES + values.bytes;
+    return site_word_of(head_of(site->kind, bytes, number), category, (uint16_t)bytes);
+}
+
+static OUT_OF_LINE uint64_t emit_site(struct etch_site *site, const uint64_t *words, uint64_t id,
+                                      bool is_scope) {
+    uint64_t word = LOAD_ACQUIRE(&site->word);
+    struct emission emission;
+    emission_init(&emission, site->kind, category_of_number(site_word_category(word)));
+    emission.is_scope = is_scope;
+    emission.id = id;
+    emission.values.types = site->types;
+    emission.values.words = words;
+    if (site_word_bytes(word) != SITE_NEEDS_NAMING) {
+        emission.name = names_of_site(head_site((uint32_t)word));
+        return emit(&emission);
+    }
+    if (site_needs_name(site) && !(emission.name = publish_site(site, emission.category))) {
+        emit_drop(emission.category, emission.kind);
+        return 0;
+    }
+    if (!emission.name || name_site(emission.name)) {
+        /* Release: who sees the number sees the epoch that tells of a file that lacks it. */
+        STORE_RELEASE(&site->word, word_of_named_site(site, &emission));
+    }
+    return emit(&emission);
+}
+
+FAST struct fast_event event_of_site(const struct etch_site *site, uint64_t word, enum shape shape,
+                                     const uint64_t *words) {
+    return (struct fast_event){word, shape, words, site->types};
+}
+
+static OUT_OF_LINE uint64_t scope_with_strings(struct etch_site *site, const uint64_t *words,
+                                               uint64_t word) {
+    uint64_t token;
+    return LIKELY(fast_begin(event_of_site(site, word, SHAPE_STRINGS, words), 0, &token))
+               ? token
+               : emit_site(site, words, 0, true);
+}
+
+uint64_t etch_site_scope(struct etch_site *site, const uint64_t *words) {
+    uint64_t word = LOAD_ACQUIRE(&site->word);
+    uint64_t token;
+    if (!words) {
+        return LIKELY(fast_begin(event_of_site(site, word, SHAPE_NONE, NULL), 0, &token))
+                   ? token
+                   : emit_site(site, NULL, 0, true);
+    }
+    if (site_word_bytes(word) == SITE_HAS_STRINGS) {
+        return scope_with_strings(site, words, word);
+    }
+    return LIKELY(fast_begin(event_of_site(site, word, SHAPE_WORDS, words), 0, &token))
+               ? token
+               : emit_site(site, words, 0, true);
+}
+
+void etch_scope_end(uint64_t token) {
+    if (LIKELY(token) && UNLIKELY(!fast_scope_end(token))) {
+        emit_scope_end(token);
+    }
+}
+
+static OUT_OF_LINE void event_with_strings(struct etch_site *site, const uint64_t *words,
+                                           uint64_t word) {
+    if (UNLIKELY(!fast_event(event_of_site(site, word, SHAPE_STRINGS, words)))) {
+        emit_site(site, words, 0, false);
+    }
+}
+
+void etch_site_event(struct etch_site *site, const uint64_t *words) {
+    uint64_t word = LOAD_ACQUIRE(&site->word);
+    if (!words) {
+        if (UNLIKELY(!fast_event(event_of_site(site, word, SHAPE_NONE, NULL)))) {
+            emit_site(site, NULL, 0, false);
+        }
+    } else if (site_word_bytes(word) == SITE_HAS_STRINGS) {
+        event_with_strings(site, words, word);
+    } else if (UNLIKELY(!fast_event(event_of_site(site, word, SHAPE_WORDS, words)))) {
+        emit_site(site, words, 0, false);
+    }
+}
+
+uint64_t etch_site_identified(struct etch_site *site, const uint64_t *words, uint64_t id) {
+    return emit_site(site, words, id, false);
+}

@@ -1,0 +1,145 @@
+#include "record/track.h"
+
+#include "format/encoding.h"
+#include "record/system.h"
+
+/* Bounds what a program leaks if it begins spans and never ends them. */
+enum {
+    MOST_FRAMES = 1 << 17
+};
+
+void track_init(struct track *track, uint64_t fiber) {
+    memset(track, 0, offsetof(struct track, inline_frames));
+    track->frames = track->inline_frames;
+    track->top = track->frames;
+    track->last = track->frames + TRACK_INLINE_FRAMES - 1;
+    track->fiber = fiber;
+}
+
+static size_t track_capacity(const struct track *track) {
+    return (size_t)(track->last - track->frames) + 1;
+}
+
+void track_release(struct track *track) {
+    if (track->frames && track->frames != track->inline_frames) {
+        pages_free(track->frames, track_capacity(track) * sizeof *track->frames);
+    }
+}
+
+bool track_make_room(struct track *track) {
+    if (track->top < track->last) {
+        return true;
+    }
+    size_t capacity = track_capacity(track);
+    struct frame *old = track->frames;
+    struct frame *grown =
+        capacity < MOST_FRAMES ? pages_allocate(4 * capacity * sizeof *old) : NULL;
+    if (!grown) {
+        return false;
+    }
+    memcpy(grown, old, capacity * sizeof *old);
+    track->frames = grown;
+    track->top = grown + capacity - 1;
+    track->last = grown + 4 * capacity - 1;
+    if (old != track->inline_frames) {
+        pages_free(old, capacity * sizeof *old);
+    }
+    return true;
+}
+
+void track_compact(struct track *track, struct frame *lowest) {
+    struct frame *kept = lowest - 1;
+    for (const struct frame *frame = lowest; frame <= track->top; frame++) {
+        if (frame_listening(frame) && ++kept != frame) {
+            *kept = *frame;
+        }
+    }
+    track->top = kept;
+}
+
+struct frame *track_find(const struct track *track, uint16_t category, uint64_t marks) {
+    for (struct frame *frame = track->top; frame > track->frames; frame--) {
+        if (site_word_category(frame->site_word) == category && (frame->token & marks) == marks) {
+            return frame;
+        }
+    }
+    return NULL;
+}
+
+struct frame *track_find_token(const struct track *track, uint64_t token) {
+    for (struct frame *frame = track->top; frame > track->frames; frame--) {
+        if (frame->token / TOKEN_STEP == token / TOKEN_STEP) {
+            return frame;
+        }
+    }
+    return NULL;
+}
+
+static bool is_recorded_in(const struct frame *frame, unsigned slot) {
+    return frame_recorded(frame) >> slot & 1;
+}
+
+uint32_t track_level(const struct track *track, const struct frame *frame, unsigned slot) {
+    uint32_t level = 0;
+    while (++frame <= track->top) {
+        level += is_recorded_in(frame, slot);
+    }
+    return level;
+}
+
+bool track_is_known_to(const struct track *track, unsigned slot) {
+    const struct frame *frame = track->top;
+    while (frame > track->frames && !is_recorded_in(frame, slot)) {
+        frame--;
+    }
+    return frame > track->frames;
+}
+
+static size_t frame_text_bytes(const struct frame *frame) {
+    if (!(frame->token & MARK_HAS_TEXT)) {
+        return 0;
+    }
+    size_t category_bytes = strlen(frame->text) + 1;
+    return category_bytes + strlen(frame->text + category_bytes) + 1;
+}
+
+size_t track_write_state(const struct track *track, unsigned slot, void *out, size_t room,
+                         bool may_omit_texts) {
+    uint32_t depth = track_level(track, track->frames, slot);
+    struct state_record state = {
+        .name_bytes = (uint16_t)strlen(track->name),
+        .outer_count = (uint16_t)lesser(depth, STATE_OUTER_SPANS),
+    };
+    state.inner_count = (uint16_t)lesser(depth - state.outer_count, STATE_INNER_SPANS);
+    size_t bytes = sizeof state + round_to_words(state.name_bytes) +
+                   (size_t)(state.outer_count + state.inner_count) * sizeof(struct listed_span);
+    if (bytes > room) {
+        return 0;
+    }
+    uint64_t *end =
+        put_padded((uint64_t *)((char *)out + sizeof state), track->name, state.name_bytes);
+    uint32_t index = 0;
+    for (const struct frame *frame = track->frames + 1; frame <= track->top; frame++) {
+        if (!is_recorded_in(frame, slot)) {
+            continue;
+        }
+        index++;
+        if (index > state.outer_count && index <= depth - state.inner_count) {
+            continue;
+        }
+        size_t text_bytes = frame_text_bytes(frame);
+        if (bytes + round_to_words(text_bytes) > room) {
+            if (!may_omit_texts) {
+                return 0;
+            }
+            text_bytes = 0;
+        }
+        bytes += round_to_words(text_bytes);
+        struct listed_span span = {ticks_whole(frame->start), head_site((uint32_t)frame->site_word),
+                                   (uint32_t)text_bytes};
+        end = put_padded(put_padded(end, &span, sizeof span), frame->text, text_bytes);
+    }
+    state.header = (struct record_header){head_of(RECORD_META, bytes, META_STATE), depth};
+    memcpy(out, &state, sizeof state);
+    return bytes;
+}

@@ -1,0 +1,99 @@
+/* The open spans of a thread or a fiber. Only the thread that runs it touches it. */
+#ifndef ETCH_RECORD_TRACK_H
+#define ETCH_RECORD_TRACK_H
+
+#include "format/records.h"
+#include "record/cpu.h"
+#include "record/internal.h"
+
+/* A site's word, which one load brings to the fast path. */
+static inline uint64_t site_word_of(uint32_t head, uint16_t category, uint16_t record_bytes) {
+    return (uint64_t)record_bytes << 48 | (uint64_t)category << 32 | head;
+}
+
+static inline uint16_t site_word_category(uint64_t word) {
+    return (uint16_t)(word >> 32);
+}
+
+static inline size_t site_word_bytes(uint64_t word) {
+    return word >> 48;
+}
+
+/* A frame's token is a serial number above these marks. A scope holds a copy, so that when the
+ * two are equal the scope's span is innermost and nothing has happened to it. */
+enum {
+    MARKS_RECORDED_SHIFT = 0,  /* the sessions that have its begin */
+    MARKS_LISTENING_SHIFT = 8, /* those that have listened to its category ever since */
+    MARK_BY_HAND = 1 << 16,
+    MARK_HAS_TEXT = 1 << 17,
+    TOKEN_STEP = 1 << 18,
+    TOKEN_MARKS = TOKEN_STEP - 1,
+};
+
+static inline uint64_t marks_of(unsigned recorded, unsigned listening) {
+    return recorded << MARKS_RECORDED_SHIFT | listening << MARKS_LISTENING_SHIFT;
+}
+
+struct frame {
+    uint64_t token;
+    uint64_t site_word;
+    struct ticks start;
+    char text[104]; /* with MARK_HAS_TEXT: as after a struct listed_span */
+};
+
+static inline unsigned frame_recorded(const struct frame *frame) {
+    return (uint8_t)(frame->token >> MARKS_RECORDED_SHIFT);
+}
+
+static inline unsigned frame_listening(const struct frame *frame) {
+    return (uint8_t)(frame->token >> MARKS_LISTENING_SHIFT);
+}
+
+enum {
+    TRACK_NAME_BYTES = 64,
+    TRACK_INLINE_FRAMES = 8,
+    TRACK_OF_THREAD = 0
+};
+
+struct track {
+    struct frame *top;     /* the innermost, or `frames` if none is open */
+    struct frame *last;    /* that there is room for */
+    struct frame *frames;  /* the first is no span, and its token is 0 */
+    uint64_t fiber;        /* its number, or TRACK_OF_THREAD */
+    uint64_t order;        /* as in struct track_record */
+    uint64_t epoch;        /* its frames' marks are right as of this one */
+    int64_t cpu_offset_ns; /* running: its CPU clock less the thread's; suspended: its CPU clock */
+    uint64_t stated_serial[SESSION_SLOTS]; /* the chunk that knows its state, or 0 */
+    char name[TRACK_NAME_BYTES];
+    struct frame inline_frames[TRACK_INLINE_FRAMES];
+};
+
+/* For zeroed or released memory. */
+INTERNAL void track_init(struct track *track, uint64_t fiber);
+INTERNAL void track_release(struct track *track);
+/* Makes room for one more frame. False at the limit, or if memory ran out. */
+INTERNAL bool track_make_room(struct track *track);
+/* Removes the frames from `lowest` up that no session listens to. */
+INTERNAL void track_compact(struct track *track, struct frame *lowest);
+
+/* The innermost frame of the category that has all of `marks`, or NULL. */
+INTERNAL struct frame *track_find(const struct track *track, uint16_t category, uint64_t marks);
+INTERNAL struct frame *track_find_token(const struct track *track, uint64_t token);
+/* How many frames inside this one the session knows of. */
+INTERNAL uint32_t track_level(const struct track *track, const struct frame *frame, unsigned slot);
+INTERNAL bool track_is_known_to(const struct track *track, unsigned slot);
+
+enum {
+    STATE_OUTER_SPANS = 64,
+    STATE_INNER_SPANS = 8
+};
+#define STATE_MOST_BYTES                              \
+    (sizeof(struct state_record) + TRACK_NAME_BYTES + \
+     (STATE_OUTER_SPANS + STATE_INNER_SPANS) * sizeof(struct listed_span))
+
+/* Writes a state record for one session, and returns its bytes, or 0 if it needs more than `room`.
+ * With `may_omit_texts`, STATE_MOST_BYTES is always enough. */
+INTERNAL size_t track_write_state(const struct track *track, unsigned slot, void *out, size_t room,
+                                  bool may_omit_texts);
+
+#endif

@@ -1,0 +1,89 @@
+/* A thread's recording state.
+ *
+ * A thread is busy while it records. A signal handler that finds it so drops its event, and that
+ * flag is all the protection that the state needs. Writers are never freed: when a thread is gone,
+ * a new one adopts its writer, lanes and all. */
+#ifndef ETCH_RECORD_WRITER_H
+#define ETCH_RECORD_WRITER_H
+
+#include "record/lane.h"
+
+/* What the fast path may assume while `epoch` is the current one: there is a single session, which
+ * wants nothing special, and its chunk is on this track. */
+struct gate {
+    uint64_t epoch; /* 0 when closed */
+    struct block_header *block;
+    uint32_t ticks_high;
+    uint64_t marks;         /* of a frame that the fast path pushed */
+    uint64_t trigger_ticks; /* a span that is longer may set off a trigger */
+};
+
+struct writer {
+    bool is_busy;
+    struct gate gate;
+    struct track *track; /* `own`, or a fiber's */
+    uint64_t next_token;
+
+    uint64_t epoch;    /* the lanes are right as of this one; other threads read it */
+    unsigned sessions; /* a bit for each lane that has one */
+    unsigned cpu_sessions;
+    struct lane lanes[SESSION_SLOTS];
+
+    uint64_t order; /* the last that was given to a fiber */
+    uint64_t next_link;
+    bool has_given_name;
+    uint64_t named_ticks;
+
+    uint64_t tenancy; /* other threads read it: see writer.c */
+    uint32_t tid;
+    uint32_t number;
+    struct writer *older;
+    struct track own;
+};
+
+/* Reaching a variable of any other TLS model from a shared library costs a call, and in glibc
+ * perhaps a malloc. musl cannot dlopen a library that uses this one, and never allocates. */
+#if defined(__GLIBC__) && !defined(ETCH_DYNAMIC_TLS)
+#define WRITER_TLS __thread __attribute__((tls_model("initial-exec")))
+#else
+#define WRITER_TLS __thread
+#endif
+
+SHARED_VARIABLE WRITER_TLS struct writer *etch_writer_;
+
+static inline bool writer_try_enter(struct writer *writer) {
+    if (UNLIKELY(LOAD_RELAXED(&writer->is_busy))) {
+        return false;
+    }
+    STORE_RELAXED(&writer->is_busy, true);
+    /* Pairs with system_barrier() in grace_collect(): the flag is seen, or the new epoch is. */
+    COMPILER_BARRIER();
+    return true;
+}
+
+static inline void writer_stop_being_busy(struct writer *writer) {
+    STORE_RELEASE(&writer->is_busy, false);
+}
+
+/* This thread's writer, busy and up to date. NULL if it was busy already, or memory ran out. */
+INTERNAL struct writer *writer_enter(void);
+/* Opens the gate if it can, and stops being busy. */
+INTERNAL void writer_leave(struct writer *writer);
+/* For a caller that knows that a longjmp has left whatever made the thread busy. */
+INTERNAL void writer_recover(void);
+/* Takes the name from the system again, now and then, since a thread may be renamed. */
+INTERNAL void writer_refresh_name(struct writer *writer, uint64_t ticks);
+
+INTERNAL void writers_start(void);
+INTERNAL void writers_stop(void);
+INTERNAL void writers_reset_after_fork(void);
+/* The oldest epoch that a busy writer may be working from. */
+INTERNAL uint64_t writers_oldest_epoch(void);
+
+/* Loops over the lanes whose bits are set in `mask`. */
+#define FOR_EACH_LANE(lane_name, writer, mask)                                                   \
+    for (struct lane * (lane_name) = (writer)->lanes; (mask) >> ((lane_name) - (writer)->lanes); \
+         (lane_name)++)                                                                          \
+        if ((mask) >> ((lane_name) - (writer)->lanes) & 1)
+
+#endif
