@@ -4,61 +4,6 @@
 
 #include <string.h>
 
-/* What a collector's mutators allocated between its cycles, and how long they had. */
-struct allocation {
-    const struct gc_cycle *previous;
-    int64_t previous_pause_ns;
-    double bytes;
-    double ns;
-};
-
-static bool is_placed(const struct gc_cycle *cycle) {
-    return cycle->start_ns != UNKNOWN && cycle->duration_ns != UNKNOWN;
-}
-
-static void allocation_add(struct allocation *allocation, const struct gc_cycle *cycle,
-                           int64_t pause_ns) {
-    const struct gc_cycle *previous = allocation->previous;
-    if (previous && is_placed(previous) && is_placed(cycle) &&
-        previous->heap_after_bytes != UNKNOWN && cycle->heap_before_bytes != UNKNOWN) {
-        int64_t end_ns = previous->start_ns + previous->duration_ns;
-        if (end_ns <= cycle->start_ns) {
-            allocation->bytes +=
-                (double)time_max(0, cycle->heap_before_bytes - previous->heap_after_bytes);
-            allocation->ns +=
-                (double)(cycle->start_ns - end_ns) + (double)allocation->previous_pause_ns;
-        }
-    }
-    allocation->previous = cycle;
-    allocation->previous_pause_ns = pause_ns;
-}
-
-/* The rate is taken where it can be seen: in the gaps between cycles, each with the pauses before
- * it, so that it is a rate in wall time. Cycles that overlap leave no gap. */
-void gc_measure_allocation(struct gc_model *model) {
-    int64_t *pause_ns = memory_allocate(model->cycles.count, sizeof *pause_ns);
-    for (size_t i = 0; i < model->pauses.count; i++) {
-        const struct gc_pause *pause = &model->pauses.items[i];
-        if (pause->cycle != NONE) {
-            gc_add_known(&pause_ns[pause->cycle], pause->duration_ns);
-        }
-    }
-    struct allocation *allocations = memory_allocate(model->collectors.count, sizeof *allocations);
-    for (size_t i = 0; i < model->cycles.count; i++) {
-        const struct gc_cycle *cycle = &model->cycles.items[i];
-        allocation_add(&allocations[cycle->collector], cycle, pause_ns[i]);
-    }
-    for (size_t i = 0; i < model->collectors.count; i++) {
-        struct gc_collector *collector = &model->collectors.items[i];
-        if (allocations[i].ns > 0 && !(collector->flags & (GC_SAMPLED | GC_UNTIMED))) {
-            double rate = allocations[i].bytes / allocations[i].ns * 1e9;
-            collector->allocation_bytes_per_s = rate < 0x1p63 ? (int64_t)rate : INT64_MAX;
-        }
-    }
-    memory_free(allocations);
-    memory_free(pause_ns);
-}
-
 static void sum_pauses(const struct gc_model *model, struct gc_collector *collector) {
     struct durations durations = {0};
     int64_t total_ns = 0;

@@ -185,10 +185,9 @@ static void identify(struct gc_draft *draft, struct gc_collector *collector) {
 
 static void warn_of_gaps(const struct gc_collector *collector, struct warnings *warnings) {
     if (collector->flags & GC_NO_PAUSES) {
-        warnings_note(
-            warnings, "gc_pauses_not_logged",
-            "%s pauses, but this log leaves its pauses out; log with -Xlog:gc* to see them",
-            collector->name);
+        warnings_note(warnings, "gc_pauses_not_logged",
+                      "this log leaves out the pauses of %s; log with -Xlog:gc* to see them",
+                      collector->name);
     }
     if (collector->flags & GC_SAMPLED) {
         warnings_note(warnings, "gc_sampled",

@@ -120,23 +120,23 @@ static void print_cycle_groups(const struct gc_collector *collector) {
                       "groups; --cycles lists every cycle");
 }
 
-/* Shows how some time divides. Nothing is shown unless at least two parts are known. */
+/* Shows how some time divides. Nothing is shown unless at least two parts took any. */
 static void print_division(const char *title, const char *const *names, const int64_t *parts_ns,
                            size_t count) {
     double total_ns = 0;
     size_t known_count = 0;
     for (size_t i = 0; i < count; i++) {
         total_ns += parts_ns[i] == UNKNOWN ? 0 : (double)parts_ns[i];
-        known_count += parts_ns[i] != UNKNOWN;
+        known_count += parts_ns[i] > 0;
     }
-    if (known_count < 2 || total_ns == 0) {
+    if (known_count < 2) {
         return;
     }
     struct table *table = section_start(title, ALIGN_LEFT);
     COLUMNS(table, ALIGN_RIGHT, "total", "share");
     COLUMNS(table, ALIGN_LEFT, "");
     for (size_t i = 0; i < count; i++) {
-        if (parts_ns[i] != UNKNOWN) {
+        if (parts_ns[i] > 0) {
             table_text(table, names[i]);
             table_duration(table, parts_ns[i]);
             table_share(table, (double)parts_ns[i] / total_ns);

@@ -8,6 +8,8 @@
 #include "read/gc_log/log_dialect.h"
 #include "read/gc_log/log_events.h"
 
+#define JVM_FORCED_CAUSE "System.gc()"
+
 /* Steps on one lane follow each other. Stalls are on their own threads. */
 enum jvm_lane {
     JVM_LANE_PAUSES,
