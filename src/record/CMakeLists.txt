@@ -16,15 +16,16 @@ add_library(etch_parts STATIC EXCLUDE_FROM_ALL ${record_sources})
 target_include_directories(etch_parts PUBLIC ${PROJECT_SOURCE_DIR}/src)
 
 option(ETCH_DYNAMIC_TLS "Avoid initial-exec TLS, at the cost of a call an event" OFF)
+string(COMPARE NOTEQUAL "${ETCH_SANITIZE}" "" is_sanitized)
 foreach(target etch_objects etch_parts)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include)
   target_compile_definitions(${target} PRIVATE
     $<$<BOOL:${ETCH_NO_ENV}>:ETCH_NO_ENV>
     $<$<BOOL:${ETCH_DYNAMIC_TLS}>:ETCH_DYNAMIC_TLS>
-    $<$<BOOL:${ETCH_SANITIZE}>:ETCH_SANITIZED>)
+    $<${is_sanitized}:ETCH_SANITIZED>)
   # -O3 is larger and no faster, and a host's debug build should not slow its tracer.
-  target_compile_options(${target} PRIVATE -fno-plt $<$<NOT:$<BOOL:${ETCH_SANITIZE}>>:-O2>)
+  target_compile_options(${target} PRIVATE -fno-plt $<$<NOT:${is_sanitized}>:-O2>)
 endforeach()
 
 add_library(etch SHARED $<TARGET_OBJECTS:etch_objects>)
