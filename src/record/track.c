@@ -1,6 +1,7 @@
 #include "record/track.h"
 
 #include "format/encoding.h"
+#include "record/gc_spans.h"
 #include "record/system.h"
 
 /* Bounds what a program leaks if it begins spans and never ends them. */
@@ -21,6 +22,7 @@ static size_t track_capacity(const struct track *track) {
 }
 
 void track_release(struct track *track) {
+    gc_stack_free(track->gc_stack);
     if (track->frames && track->frames != track->inline_frames) {
         pages_free(track->frames, track_capacity(track) * sizeof *track->frames);
     }

@@ -64,6 +64,7 @@ struct track {
     uint64_t epoch;        /* its frames' marks are right as of this one */
     int64_t cpu_offset_ns; /* running: its CPU clock less the thread's; suspended: its CPU clock */
     uint64_t stated_serial[SESSION_SLOTS]; /* the chunk that knows its state, or 0 */
+    struct gc_stack *gc_stack;             /* NULL until its first pause or phase */
     char name[TRACK_NAME_BYTES];
     struct frame inline_frames[TRACK_INLINE_FRAMES];
 };
