@@ -1,0 +1,126 @@
+/* What the gate promises, shown on simulated machines with a fixed seed: at most 5% false alarms
+ * on identical code, and at least 90% of 15% regressions caught with ten runs a side. */
+#include "analyze/diff.h"
+
+#include "support/testing.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    TRIALS = 200,
+    SPAN_NAMES = 20,
+};
+
+/* Standard deviations, as shares. */
+struct machine {
+    const char *name;
+    double run_drift;        /* moves every span of a run together */
+    double span_drift;       /* moves each name by itself */
+    double disturbed_chance; /* of a run that takes up to three times as long */
+    bool can_see;            /* is it quiet enough to show 15% in ten runs? */
+};
+
+static const struct machine machines[] = {
+    {"quiet", 0.005, 0.005, 0, true},
+    {"shared", 0.02, 0.01, 0, true},
+    {"busy", 0.04, 0.02, 0, true},
+    {"spans drift apart", 0, 0.04, 0, true},
+    {"some runs disturbed", 0.02, 0.01, 0.05, true},
+    {"hopeless", 0.25, 0.1, 0, false},
+};
+
+static const struct {
+    struct metric metric;
+    double sampling_noise;
+} metrics[] = {
+    {{"p50_ns", "p50", METRIC_TIME}, 0.01},
+    {{"p99_ns", "p99", METRIC_TAIL_TIME}, 0.05},
+    {{"total_ns", "total", METRIC_TIME}, 0.008},
+};
+
+static double random_unit(uint64_t *seed) {
+    return ((double)random_below(seed, 1 << 30) + 0.5) / (1 << 30);
+}
+
+static double random_factor(uint64_t *seed, double deviation) {
+    double radius = sqrt(-2 * log(random_unit(seed)));
+    return exp(deviation * radius * cos(2 * M_PI * random_unit(seed)));
+}
+
+/* The first name takes `regression` times as long. */
+static void add_run(struct diff *diff, enum side side, const struct machine *machine,
+                    double regression, uint64_t *seed) {
+    double run_factor = random_factor(seed, machine->run_drift);
+    if (random_unit(seed) < machine->disturbed_chance) {
+        run_factor *= 1.2 + 1.8 * random_unit(seed);
+    }
+    for (int span = 0; span < SPAN_NAMES; span++) {
+        char name[] = {(char)('a' + span), 0};
+        double duration_ns = 1e5 * run_factor * random_factor(seed, machine->span_drift);
+        duration_ns *= span == 0 ? regression : 1;
+        for (size_t i = 0; i < COUNT_OF(metrics); i++) {
+            diff_add_value(diff, side, (struct subject){SUBJECT_SPAN, name, "app"},
+                           &metrics[i].metric,
+                           round(duration_ns * random_factor(seed, metrics[i].sampling_noise)));
+        }
+    }
+    diff->runs[side]++;
+}
+
+/* Shares of the trials. */
+struct outcomes {
+    double failed;
+    double passed;
+};
+
+static struct outcomes simulate(const struct machine *machine, int runs, double regression,
+                                double limit) {
+    uint64_t seed = 1;
+    struct outcomes outcomes = {0};
+    for (int trial = 0; trial < TRIALS; trial++) {
+        struct diff diff = {0};
+        for (int run = 0; run < runs; run++) {
+            add_run(&diff, SIDE_BASE, machine, 1, &seed);
+            add_run(&diff, SIDE_NEW, machine, regression, &seed);
+        }
+        diff_decide(&diff, limit);
+        outcomes.failed += (diff.gate == GATE_FAILED) / (double)TRIALS;
+        outcomes.passed += (diff.gate == GATE_PASSED) / (double)TRIALS;
+        diff_free(&diff);
+    }
+    printf("%-20s %2d runs, %+3.0f%%: %5.1f%% failed, %5.1f%% passed\n", machine->name, runs,
+           100 * (regression - 1), 100 * outcomes.failed, 100 * outcomes.passed);
+    return outcomes;
+}
+
+TEST(identical_code_seldom_fails_even_with_no_tolerance) {
+    for (size_t i = 0; i < COUNT_OF(machines); i++) {
+        struct outcomes outcomes = simulate(&machines[i], DIFF_ADVISED_RUNS, 1, 0);
+        assert_true(outcomes.failed <= 0.05);
+        assert_true(!machines[i].can_see || outcomes.passed >= 0.9);
+        assert_true(simulate(&machines[i], DIFF_MIN_RUNS, 1, 0).failed <= 0.05);
+    }
+}
+
+TEST(ten_runs_catch_a_regression_or_say_that_they_cannot) {
+    for (size_t i = 0; i < COUNT_OF(machines); i++) {
+        struct outcomes outcomes = simulate(&machines[i], DIFF_ADVISED_RUNS, 1.15, 0.05);
+        assert_true(machines[i].can_see ? outcomes.failed >= 0.9 : outcomes.passed <= 0.05);
+    }
+}
+
+TEST(few_runs_seldom_let_a_regression_pass) {
+    for (size_t i = 0; i < COUNT_OF(machines); i++) {
+        assert_true(simulate(&machines[i], DIFF_MIN_RUNS, 1.15, 0.05).passed <= 0.05);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(identical_code_seldom_fails_even_with_no_tolerance),
+        cmocka_unit_test(ten_runs_catch_a_regression_or_say_that_they_cannot),
+        cmocka_unit_test(few_runs_seldom_let_a_regression_pass),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
