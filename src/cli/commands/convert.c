@@ -1,10 +1,10 @@
 /* etch convert: writes traces, or a part of them, as one file of another format. */
+#include "cli/inputs.h"
 #include "cli/invocation.h"
 #include "read/load.h"
 #include "write/writers.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct destination {
@@ -61,32 +61,19 @@ static bool refuse_to_replace_input(struct invocation *invocation, const char *p
                      path);
 }
 
-/* The result holds what the inputs held, so it is no more readable than the most private of them.
- * It may replace an input only with the same trace. */
+/* The result may replace an input only with the same trace. */
 static bool inspect_inputs(struct invocation *invocation, struct destination *destination) {
-    struct stat old;
-    bool exists = !is_standard_stream(destination->path) && stat(destination->path, &old) == 0;
-    struct path_list list = {0};
-    bool is_fine = true;
-    for (size_t i = 0; is_fine && i < invocation->operand_count; i++) {
-        is_fine = path_list_add(&list, invocation->operands[i], &invocation->error);
+    struct input_files inputs;
+    if (!input_files_inspect(invocation, destination->path, &inputs)) {
+        return false;
     }
-    for (size_t i = 0; is_fine && i < list.paths.count; i++) {
-        const char *path = list.paths.items[i];
-        struct stat input;
-        int result = is_standard_stream(path) ? fstat(STDIN_FILENO, &input) : stat(path, &input);
-        if (result == 0 && S_ISREG(input.st_mode)) {
-            destination->allowed_mode &= input.st_mode;
-            destination->is_input |=
-                exists && input.st_dev == old.st_dev && input.st_ino == old.st_ino;
-        }
-    }
-    if (destination->is_input && (list.paths.count > 1 || !destination->format->is_trace ||
+    destination->allowed_mode = inputs.allowed_mode;
+    destination->is_input = inputs.include_output;
+    if (destination->is_input && (inputs.count > 1 || !destination->format->is_trace ||
                                   !selection_is_everything(&invocation->selection))) {
-        is_fine = refuse_to_replace_input(invocation, destination->path);
+        return refuse_to_replace_input(invocation, destination->path);
     }
-    path_list_free(&list);
-    return is_fine;
+    return true;
 }
 
 static bool check_sources(struct invocation *invocation, const struct catalog *catalog,
@@ -165,7 +152,7 @@ static int convert_run(struct invocation *invocation) {
     if (!path) {
         return invocation_fail(invocation, "convert needs -o FILE, or -o - for standard output");
     }
-    struct destination destination = {.path = path, .allowed_mode = S_IRWXU | S_IRWXG | S_IRWXO};
+    struct destination destination = {.path = path};
     if (!choose_format(invocation, &destination) ||
         !check_standard_output(invocation, &destination) ||
         !inspect_inputs(invocation, &destination)) {
