@@ -2,11 +2,27 @@
 #   tools/**/*_test.c   cmocka tests of the command's parts
 #   cli/test_*.py       the built command, run as its users run it
 # Any other folder with a CMakeLists.txt adds its own.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+set(ETCH_TEST_COMMAND "" CACHE FILEPATH "The etch that reads traces, if this tree builds none")
+
+# Adds a unittest script that uses cli/harness.py.
+function(etch_add_python_test script)
+  get_filename_component(script ${script} ABSOLUTE)
+  get_filename_component(name ${script} NAME_WE)
+  get_filename_component(folder ${script} DIRECTORY)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${name}
+    WORKING_DIRECTORY ${folder})
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+  set_property(TEST ${name} PROPERTY ENVIRONMENT
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli ETCH_TEST_BUILD=${PROJECT_BINARY_DIR}
+    ETCH_TEST_COMMAND=${ETCH_TEST_COMMAND} "ETCH_TEST_EMULATOR=${emulator}")
+endfunction()
+
 if(ETCH_BUILD_TOOLS)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
   file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
   add_library(etch_test_support STATIC ${support_sources})
   target_include_directories(etch_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -23,10 +39,7 @@ if(ETCH_BUILD_TOOLS)
 
   file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
   foreach(script IN LISTS cli_tests)
-    get_filename_component(name ${script} NAME_WE)
-    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${name}
-      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT ETCH_TEST_BUILD=${PROJECT_BINARY_DIR})
+    etch_add_python_test(${script})
   endforeach()
 endif()
 

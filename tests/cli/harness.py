@@ -10,7 +10,9 @@ from pathlib import Path
 BUILD = Path(os.environ["ETCH_TEST_BUILD"]).resolve()
 SOURCE = Path(__file__).resolve().parents[2]
 DATA = SOURCE / "tests/data"
-ETCH = BUILD / "bin/etch"
+# A tree built for another platform borrows this one's command, and may need an emulator.
+ETCH = Path(os.environ.get("ETCH_TEST_COMMAND") or BUILD / "bin/etch")
+EMULATOR = os.environ.get("ETCH_TEST_EMULATOR", "").split()
 
 
 def span(name, ts, dur, tid=1, **args):
@@ -58,7 +60,7 @@ class EtchTest(unittest.TestCase):
 
     def program(self, name, *argv, **options):
         """Runs a program from the build tree."""
-        return self.execute(BUILD / "bin" / name, *argv, **options)
+        return self.execute(*EMULATOR, BUILD / "bin" / name, *argv, **options)
 
     def etch(self, *argv, **options):
         return self.execute(ETCH, *argv, **options)
