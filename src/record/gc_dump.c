@@ -74,7 +74,7 @@ static void dump_cycle_heading(struct dump *dump, const etch_gc_stats *stats) {
 
 static void dump_totals_heading(struct dump *dump, const etch_gc_stats *stats) {
     dump_number(dump, " totals: ", (int64_t)stats->cycles);
-    dump_number(dump, " cycles, ", (int64_t)stats->forced_cycles);
+    dump_number(dump, stats->cycles == 1 ? " cycle, " : " cycles, ", (int64_t)stats->forced_cycles);
     dump_duration(dump, " forced, ", stats->duration_ns);
 }
 

@@ -10,10 +10,11 @@ _Static_assert((int)ETCH_GC_KIND_COUNT == GC_WORK_COUNT && (int)ETCH_GC_STALL ==
                "<etch/gc.h> and the vocabulary number things alike");
 
 void gc_text_copy(char copy[ETCH_GC_TEXT_BYTES], const char *text) {
-    text = text ? text : "";
-    size_t length = strnlen(text, ETCH_GC_TEXT_BYTES - 1);
-    length = cut_at_character(text, length);
-    memcpy(copy, text, length);
+    size_t length = 0;
+    if (text) {
+        length = cut_at_character(text, strnlen(text, ETCH_GC_TEXT_BYTES - 1));
+        memcpy(copy, text, length);
+    }
     copy[length] = '\0';
 }
 
