@@ -118,6 +118,16 @@ class Jvm(LogTest):
         self.assertEqual((collector["pauses"]["count"], collector["stall_ns"]), (None, 13000000))
         self.assertEqual(self.kinds(report), ["gc_pauses_not_logged"])
 
+    def test_the_parts_of_single_threads_are_not_steps(self):
+        lines = [
+            (10, "", "GC(0) Pause Roots Setup (VM Thread) 0.010ms"),
+            (10, "", "GC(0) Pause Mark Start 0.030ms"),
+            (30, "", "GC(0) Concurrent Mark (ZWorker#0) 14.000ms"),
+            (30, "", "GC(0) Concurrent Mark 15.000ms"),
+        ]
+        (found,) = self.report(jvm_log(lines, lambda ms, tags: f"[{ms}ms] "))["collectors"]
+        self.assertEqual((found["pauses"]["total_ns"], found["concurrent_ns"]), (30000, 15000000))
+
     def test_generational_zgc(self):
         lines = [
             (10, "gc", "GC(0) Major Collection (System.gc())"),
@@ -197,6 +207,10 @@ class Android(LogTest):
                 report = self.report(f"{prefix}{ART}\n")
                 self.assertEqual(report["collectors"][0]["pid"], pid)
                 self.assertEqual(report["cycles"][0]["cause"], "Explicit")
+
+    def test_no_break_spaces_are_spaces(self):
+        line = f"I/app( 41): {ART}\n"
+        self.assertEqual(self.report(line.replace(" ", "\u00a0")), self.report(line))
 
     def test_new_year_keeps_the_order(self):
         dates = ("12-31 23:59:59.000", "01-01 00:00:01.000")

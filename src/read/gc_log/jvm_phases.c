@@ -56,6 +56,9 @@ static const struct {
     {"Concurrent End", JVM_REMARK_KIND},   {"Evacuation Failure", JVM_REMARK_DETAIL},
     {"unload classes", JVM_REMARK_DETAIL}, {"process weakrefs", JVM_REMARK_DETAIL},
     {"update refs", JVM_REMARK_DETAIL},    {"Major", JVM_REMARK_DETAIL},
+    {"ZWorker", JVM_REMARK_THREAD},        {"ZDriver", JVM_REMARK_THREAD},
+    {"XWorker", JVM_REMARK_THREAD},        {"XDriver", JVM_REMARK_THREAD},
+    {"VM Thread", JVM_REMARK_THREAD},
 };
 
 static const struct {

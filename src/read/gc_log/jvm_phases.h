@@ -23,6 +23,7 @@ struct jvm_title {
 };
 
 enum jvm_remark {
+    JVM_REMARK_THREAD, /* ZGC's debug level: the line is one thread's part of a step */
     JVM_REMARK_CAUSE,
     JVM_REMARK_KIND, /* as in "Young (Mixed)" */
     JVM_REMARK_DETAIL,

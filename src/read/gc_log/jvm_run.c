@@ -288,11 +288,21 @@ static bool is_missed(const struct jvm_line *line, enum jvm_role role) {
     return !may_be_detail || line->tags != JVM_TAGS_ABSENT;
 }
 
+/* Only a log without the level decorator lets such lines through. */
+static bool is_of_one_thread(const struct jvm_step *step) {
+    struct slice remarks = step->remarks;
+    struct slice first;
+    return jvm_remark_take(&remarks, &first) && jvm_remark_classify(first) == JVM_REMARK_THREAD;
+}
+
 static enum line_verdict read_step(struct jvm_run *run, const struct jvm_line *line) {
     const struct jvm_title *title = jvm_title_find(line->message);
     struct jvm_step step;
     if (title->role == JVM_ROLE_NONE || !jvm_step_read(line->message, &step)) {
         return is_missed(line, title->role) ? LINE_UNREADABLE : LINE_READ;
+    }
+    if (is_of_one_thread(&step)) {
+        return LINE_READ;
     }
     run->collector = run->collector ? run->collector : title->collector;
     bool is_pause = title->role == JVM_ROLE_COLLECTING_PAUSE || title->role == JVM_ROLE_PAUSE;

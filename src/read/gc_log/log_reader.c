@@ -51,6 +51,11 @@ static void splitter_end_line(struct line_splitter *splitter) {
     splitter->is_in_colour = false;
 }
 
+/* Lines that were copied from a web page have these in place of spaces. */
+static bool ends_no_break_space(const struct line_splitter *splitter, uint8_t byte) {
+    return byte == 0xa0 && splitter->length && splitter->line[splitter->length - 1] == '\xc2';
+}
+
 static void splitter_feed(struct line_splitter *splitter, const uint8_t *bytes, size_t length) {
     for (size_t i = 0; i < length; i++) {
         uint8_t byte = bytes[i] == '\t' ? ' ' : bytes[i];
@@ -58,6 +63,8 @@ static void splitter_feed(struct line_splitter *splitter, const uint8_t *bytes, 
             splitter_end_line(splitter);
         } else if (byte == ESCAPE || splitter->is_in_colour) {
             splitter->is_in_colour = byte != 'm';
+        } else if (ends_no_break_space(splitter, byte)) {
+            splitter->line[splitter->length - 1] = ' ';
         } else if (byte >= ' ' && splitter->length < MAX_LINE_BYTES) {
             splitter->line[splitter->length++] = (char)byte;
         }
