@@ -29,6 +29,7 @@ have_package() {
     binutils) have_command nm ;;
     dpkg-dev) have_command dpkg-shlibdeps ;;
     gcc-aarch64-linux-gnu) have_command aarch64-linux-gnu-gcc ;;
+    groff-base) have_command groff ;;
     libc6-dev) echo '#include <stdio.h>' | cc -E - >/dev/null 2>&1 ;;
     libc6-dev-arm64-cross) [[ -e /usr/aarch64-linux-gnu/include/stdio.h ]] ;;
     libcmocka-dev) have_library cmocka ;;
@@ -99,5 +100,55 @@ build() {
         ninja -C "$1" -j "$jobs" "${@:2}"
     else
         ninja -C "$1" -j "$jobs" "${@:2}" | sed '/^\[[0-9]*\/[0-9]*\] /d; /^ninja: Entering/d'
+    fi
+}
+
+# The sanitizers of gcc 12 and clang 14 cannot start where a newer kernel has put things at random.
+with_fixed_addresses() {
+    if setarch -R true 2>/dev/null; then
+        setarch -R "$@"
+    else
+        "$@"
+    fi
+}
+
+run_ctest() {
+    (cd "$1" && with_fixed_addresses ctest --output-on-failure --no-tests=error --timeout 600 \
+        --parallel "$jobs" "${@:2}")
+}
+
+# choose_parts "ALL THE PARTS" [PART]...
+# Sets `parts` to those that the user named, or with none to all.
+choose_parts() {
+    local part all=$1
+    shift
+    read -r -a parts <<<"${*:-$all}"
+    for part in "${parts[@]}"; do
+        if [[ " $all " != *" $part "* ]]; then
+            echo "usage: $0 [${all// /] [}]" >&2
+            exit 2
+        fi
+    done
+}
+
+# run_parts PREFIX
+# Calls the function of each chosen part. It goes on after a failure, so one run shows them all.
+run_parts() {
+    local part failed=()
+    for part in "${parts[@]}"; do
+        heading "${0##*/}: $part"
+        # The shell ignores `set -e` inside anything whose status is being tested.
+        set +e
+        (
+            set -e
+            "$1$part"
+        )
+        # shellcheck disable=SC2181
+        (($? == 0)) || failed+=("$part")
+        set -e
+    done
+    if ((${#failed[@]} > 0)); then
+        echo "$0: these failed: ${failed[*]}" >&2
+        exit 1
     fi
 }
