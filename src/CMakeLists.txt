@@ -10,9 +10,14 @@ target_link_libraries(etch_tools PUBLIC PkgConfig::TOOL_LIBRARIES Threads::Threa
 include(report/assets.cmake OPTIONAL)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(etch_command ${cli_sources})
+list(REMOVE_ITEM cli_sources ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
+add_library(etch_cli OBJECT ${cli_sources})
+target_link_libraries(etch_cli PUBLIC etch_tools)
+
+add_executable(etch_command cli/main.c)
 set_target_properties(etch_command PROPERTIES OUTPUT_NAME etch)
-target_link_libraries(etch_command PRIVATE etch_tools)
+target_link_libraries(etch_command PRIVATE etch_cli etch_tools)
+add_subdirectory(manual)
 
 if(ETCH_INSTALL)
   install(TARGETS etch_command)

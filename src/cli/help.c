@@ -5,6 +5,19 @@
 
 #include <string.h>
 
+const char help_overview_examples[] = "etch record -o app.etch -- ./app\n"
+                                      "etch summary app.etch\n"
+                                      "etch explain app.etch request\n";
+
+static void print_examples(FILE *stream, const char *lines) {
+    fputs("\nexamples:\n", stream);
+    while (*lines) {
+        int length = (int)strcspn(lines, "\n");
+        fprintf(stream, "  %.*s\n", length, lines);
+        lines += length + (lines[length] == '\n');
+    }
+}
+
 void help_print_overview(FILE *stream) {
     fputs("etch records traces, and answers questions about them.\n\n"
           "usage: etch SUBCOMMAND [OPTIONS] ...\n\n",
@@ -12,11 +25,8 @@ void help_print_overview(FILE *stream) {
     for (const struct command *const *command = commands_all(); *command; command++) {
         fprintf(stream, "  %-8s %s\n", (*command)->name, (*command)->summary);
     }
-    fputs("\nexample:\n"
-          "  etch record -o app.etch -- ./app\n"
-          "  etch summary app.etch\n\n"
-          "etch SUBCOMMAND --help tells more, and etch --version the version.\n",
-          stream);
+    print_examples(stream, help_overview_examples);
+    fputs("\netch SUBCOMMAND --help tells more, and etch --version the version.\n", stream);
 }
 
 static void print_options(const struct command *command) {
@@ -40,10 +50,5 @@ void help_print_command(const struct command *command) {
     printf("usage: etch %s %s\n\n%s\noptions:\n", command->name, command->usage,
            command->description);
     print_options(command);
-    puts("\nexamples:");
-    for (const char *line = command->examples; *line;) {
-        int length = (int)strcspn(line, "\n");
-        printf("  %.*s\n", length, line);
-        line += length + (line[length] == '\n');
-    }
+    print_examples(stdout, command->examples);
 }

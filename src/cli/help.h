@@ -6,6 +6,9 @@
 
 #include <stdio.h>
 
+/* A command a line. */
+extern const char help_overview_examples[];
+
 void help_print_overview(FILE *stream);
 void help_print_command(const struct command *command);
 

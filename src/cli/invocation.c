@@ -3,7 +3,6 @@
 #include "cli/terminal.h"
 #include "read/load.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,18 +120,14 @@ static bool finish_json(struct invocation *invocation) {
     return output_commit(json->output, &invocation->error);
 }
 
-static bool finish_text(struct invocation *invocation) {
-    return (fflush(stdout) == 0 && !ferror(stdout)) ||
-           error_set(&invocation->error, "standard output: %s", strerror(errno));
-}
-
 int invocation_finish(struct invocation *invocation, int status) {
     /* A subcommand that passes on a program's status fails by setting the error. */
     bool passes_status = invocation->command->runs_program;
     bool failed = passes_status ? invocation->error.message[0] != '\0' : status == EXIT_TROUBLE;
     bool wrote_json = invocation->json.output != NULL;
-    if (wrote_json || (invocation->wants_json && !failed) ? !finish_json(invocation)
-                                                          : !failed && !finish_text(invocation)) {
+    if (wrote_json || (invocation->wants_json && !failed)
+            ? !finish_json(invocation)
+            : !failed && !terminal_flush(&invocation->error)) {
         failed = true;
         status = EXIT_TROUBLE;
     }

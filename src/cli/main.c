@@ -73,12 +73,24 @@ static const struct command *find_command(const char *name) {
         }
         suggestion_offer(&suggestion, (*command)->name);
     }
+    suggestion_offer(&suggestion, "--help");
+    suggestion_offer(&suggestion, "--version");
     if (suggestion.best) {
         print_message("there is no subcommand \"%s\"; did you mean \"%s\"?", name, suggestion.best);
     } else {
         print_message("there is no subcommand \"%s\"; see etch --help", name);
     }
     return NULL;
+}
+
+/* For what is printed with no subcommand at work. */
+static int finish_printing(void) {
+    struct error error;
+    if (!terminal_flush(&error)) {
+        print_message("%s", error.message);
+        return EXIT_TROUBLE;
+    }
+    return EXIT_DONE;
 }
 
 int main(int argc, char **argv) {
@@ -88,23 +100,25 @@ int main(int argc, char **argv) {
         return EXIT_TROUBLE;
     }
     const char *word = argv[1];
-    if (strcmp(word, "--version") == 0) {
-        puts("etch " ETCH_VERSION);
-        return EXIT_DONE;
-    }
+    bool asks_version = strcmp(word, "--version") == 0;
     bool asks_help =
         strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
-    if (asks_help && argc == 2) {
+    if (!asks_version && !asks_help) {
+        const struct command *command = find_command(word);
+        return command ? run(command, argc - 1, argv + 1) : EXIT_TROUBLE;
+    }
+
+    clean_up_on_signals();
+    if (asks_version) {
+        puts("etch " ETCH_VERSION);
+    } else if (argc == 2) {
         help_print_overview(stdout);
-        return EXIT_DONE;
-    }
-    const struct command *command = find_command(asks_help ? argv[2] : word);
-    if (!command) {
-        return EXIT_TROUBLE;
-    }
-    if (asks_help) {
+    } else {
+        const struct command *command = find_command(argv[2]);
+        if (!command) {
+            return EXIT_TROUBLE;
+        }
         help_print_command(command);
-        return EXIT_DONE;
     }
-    return run(command, argc - 1, argv + 1);
+    return finish_printing();
 }

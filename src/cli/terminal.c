@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "base/units.h"
 
+#include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -107,6 +108,11 @@ void terminal_add_bar(struct text *text, double share, size_t width) {
         text_add(text, "█");
     }
     text_add(text, parts[eighths ? eighths % 8 : 1]);
+}
+
+bool terminal_flush(struct error *error) {
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           error_set(error, "standard output: %s", strerror(errno));
 }
 
 void print_message(const char *format, ...) {

@@ -2,6 +2,7 @@
 #ifndef ETCH_CLI_TERMINAL_H
 #define ETCH_CLI_TERMINAL_H
 
+#include "base/error.h"
 #include "base/text.h"
 
 #include <stdbool.h>
@@ -17,6 +18,9 @@ size_t terminal_columns(void);
 size_t terminal_text_width(const char *text);
 /* Appends a bar of up to `width` characters, for a share from 0 to 1. */
 void terminal_add_bar(struct text *text, double share, size_t width);
+
+/* Fails if anything printed to stdout could not be written. */
+bool terminal_flush(struct error *error);
 
 /* Prints "etch: " and a line to stderr. Control characters but newline are escaped. */
 __attribute__((format(printf, 1, 2))) void print_message(const char *format, ...);
