@@ -37,6 +37,8 @@ emit("/* libetch in one file, generated from its sources. MIT licence; see LICEN
 #define _GNU_SOURCE
 #endif
 #define ETCH_ONE_UNIT
+/* Some inline functions of the format's headers serve only the readers. */
+#pragma GCC diagnostic ignored \"-Wunused-function\"
 #ifndef ETCH_DISABLE
 ")
 file(GLOB sources RELATIVE ${SOURCE} ${SOURCE}/record/*.c)
