@@ -6,17 +6,6 @@ void decoder_warn(struct decoder *decoder, const char *kind, const char *message
                   (unsigned long long)decoder->offset, message);
 }
 
-uint32_t decoder_interned(struct decoder *decoder, const struct sequence *sequence, uint64_t tag,
-                          uint64_t iid) {
-    uint32_t value = map_get(&sequence->interned, tag, iid);
-    /* Writers give iid 0 for "none". */
-    if (value == MAP_ABSENT && iid != 0) {
-        decoder_warn(decoder, "unknown_name",
-                     "an event refers to a name that was never defined; it is read without it");
-    }
-    return value;
-}
-
 void decoder_free(struct decoder *decoder) {
     for (size_t i = 0; i < decoder->sequences.count; i++) {
         sequence_free(&decoder->sequences.items[i]);

@@ -66,6 +66,7 @@ struct decoder {
 
     VECTOR(struct sequence) sequences;
     struct map sequence_index;
+    struct sequence *latest_sequence; /* packets come in runs of one sequence */
     struct clocks clocks;
     struct tracks tracks;
 
@@ -76,6 +77,7 @@ struct decoder {
     struct arena held; /* their values and links */
 
     /* Parts of the event being decoded. */
+    struct decoded_event blank_event; /* to copy: several times as fast as clearing one in place */
     struct json_args args;
     VECTOR(struct link_end) links;
     VECTOR(struct annotation_frame) frames;
@@ -89,9 +91,18 @@ struct decoder {
 void decoder_free(struct decoder *decoder);
 /* Counts a warning. The message is given the file's name and the packet's place. */
 void decoder_warn(struct decoder *decoder, const char *kind, const char *message);
+
 /* The text, or the index of the location, with this iid. MAP_ABSENT, with a warning, if none. */
-uint32_t decoder_interned(struct decoder *decoder, const struct sequence *sequence, uint64_t tag,
-                          uint64_t iid);
+static inline uint32_t decoder_interned(struct decoder *decoder, const struct sequence *sequence,
+                                        uint64_t tag, uint64_t iid) {
+    uint32_t value = sequence_interned(sequence, tag, iid);
+    /* Writers give iid 0 for "none". */
+    if (value == MAP_ABSENT && iid != 0) {
+        decoder_warn(decoder, "unknown_name",
+                     "an event refers to a name that was never defined; it is read without it");
+    }
+    return value;
+}
 
 static inline string_id decoder_interned_text(struct decoder *decoder,
                                               const struct sequence *sequence, uint64_t tag,

@@ -6,12 +6,16 @@
 #include "read/perfetto/stream.h"
 
 static struct sequence *find_sequence(struct decoder *decoder, uint32_t id) {
+    if (decoder->latest_sequence && decoder->latest_sequence->id == id) {
+        return decoder->latest_sequence;
+    }
     uint32_t *index = map_place(&decoder->sequence_index, id, 0);
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)decoder->sequences.count;
-        VECTOR_PUSH(&decoder->sequences, (struct sequence){.thread = NONE});
+        VECTOR_PUSH(&decoder->sequences, (struct sequence){.id = id, .thread = NONE});
     }
-    return &decoder->sequences.items[*index];
+    decoder->latest_sequence = &decoder->sequences.items[*index];
+    return decoder->latest_sequence;
 }
 
 /* Says whether the packet can be understood. */
@@ -230,6 +234,7 @@ static bool perfetto_read(struct input *input, struct builder *builder, struct e
         .strings = &catalog->strings,
         .wants_args = builder_wants_args(builder),
         .tracks.catalog = catalog,
+        .blank_event.event = {.flags = EVENT_DEBUG_ARGS, .duration_ns = UNKNOWN, .cpu_ns = UNKNOWN},
         .args.strings = &catalog->strings,
     };
     uint64_t repaired_before = catalog->strings.repaired;

@@ -9,6 +9,9 @@ static void defaults_free(struct sequence_defaults *defaults) {
 
 void sequence_clear_state(struct sequence *sequence) {
     defaults_free(&sequence->defaults);
+    for (size_t kind = 0; kind < COUNT_OF(sequence->counted); kind++) {
+        VECTOR_FREE(&sequence->counted[kind]);
+    }
     map_free(&sequence->interned);
     map_free(&sequence->sum_index);
     VECTOR_FREE(&sequence->locations);
@@ -92,6 +95,16 @@ bool source_location_parse(struct wire bytes, struct string_pool *strings,
     return wire_is_finished(bytes);
 }
 
+static void define_iid(struct sequence *sequence, uint64_t tag, uint64_t iid, uint32_t value) {
+    size_t kind = WIRE_NUMBER(tag) - 1;
+    if (kind < COUNT_OF(sequence->counted) && iid - 1 <= sequence->counted[kind].count) {
+        VECTOR_EXTEND(&sequence->counted[kind], iid);
+        sequence->counted[kind].items[iid - 1] = value;
+    } else {
+        *map_place(&sequence->interned, tag, iid) = value;
+    }
+}
+
 static bool intern_entry(struct sequence *sequence, const struct field *entry,
                          struct string_pool *strings) {
     struct wire bytes = field_bytes(entry);
@@ -114,7 +127,7 @@ static bool intern_entry(struct sequence *sequence, const struct field *entry,
         value = (uint32_t)sequence->locations.count;
         VECTOR_PUSH(&sequence->locations, location);
     }
-    *map_place(&sequence->interned, entry->tag, iid) = value;
+    define_iid(sequence, entry->tag, iid, value);
     return true;
 }
 
@@ -143,11 +156,11 @@ bool sequence_intern(struct sequence *sequence, struct wire interned, struct str
     return is_whole && wire_is_finished(interned);
 }
 
-struct counter_sum *sequence_sum(struct sequence *sequence, uint64_t uuid) {
+void sequence_find_sum(struct sequence *sequence, uint64_t uuid) {
     uint32_t *index = map_place(&sequence->sum_index, uuid, 0);
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)sequence->sums.count;
-        VECTOR_PUSH(&sequence->sums, (struct counter_sum){0});
+        VECTOR_PUSH(&sequence->sums, (struct counter_sum){.uuid = uuid});
     }
-    return &sequence->sums.items[*index];
+    sequence->latest_sum = *index;
 }

@@ -19,6 +19,7 @@ struct source_location {
 
 /* The sum of a counter's values so far, in case they are increments. */
 struct counter_sum {
+    uint64_t uuid;
     int64_t integer;
     double real;
 };
@@ -31,19 +32,26 @@ struct sequence_defaults {
 };
 
 struct sequence {
+    uint32_t id;
     bool has_begun;
     bool is_state_valid;   /* it was cleared once, and no packet was lost since */
     bool has_paired_flows; /* etch wrote it: each flow is one cause and one effect, in any order */
     uint32_t thread;       /* the entry of the thread that it described last, or NONE */
     struct thread_reference reference;
     struct sequence_clocks clocks;
+    struct track_memo span_track;
+    struct track_memo counter_track;
 
     /* Clearing the state clears these. */
     struct sequence_defaults defaults;
-    struct map interned; /* (INTERNED_* tag, iid) to a string, or to one of `locations` */
+    /* An iid stands for a string, or for one of `locations`. Writers count categories and names
+     * from 1, so most of those are in arrays; the rest are keyed by (INTERNED_* tag, iid). */
+    VECTOR(uint32_t) counted[2];
+    struct map interned;
     VECTOR(struct source_location) locations;
     struct map sum_index;
     VECTOR(struct counter_sum) sums;
+    size_t latest_sum;
 };
 
 void sequence_clear_state(struct sequence *sequence);
@@ -58,7 +66,25 @@ bool source_location_parse(struct wire bytes, struct string_pool *strings,
 /* Adds the item or the packed items of a repeated number, whose items have the type of `tag`. */
 bool numbers_add(struct numbers *numbers, uint64_t tag, const struct field *field);
 
+/* Makes it the latest sum, which it may add. */
+void sequence_find_sum(struct sequence *sequence, uint64_t uuid);
+
 /* Valid until the next call. */
-struct counter_sum *sequence_sum(struct sequence *sequence, uint64_t uuid);
+static inline struct counter_sum *sequence_sum(struct sequence *sequence, uint64_t uuid) {
+    if (sequence->sums.count == 0 || sequence->sums.items[sequence->latest_sum].uuid != uuid) {
+        sequence_find_sum(sequence, uuid);
+    }
+    return &sequence->sums.items[sequence->latest_sum];
+}
+
+/* What the iid stands for, or MAP_ABSENT. */
+static inline uint32_t sequence_interned(const struct sequence *sequence, uint64_t tag,
+                                         uint64_t iid) {
+    size_t kind = WIRE_NUMBER(tag) - 1;
+    if (kind < COUNT_OF(sequence->counted) && iid - 1 < sequence->counted[kind].count) {
+        return sequence->counted[kind].items[iid - 1];
+    }
+    return map_get(&sequence->interned, tag, iid);
+}
 
 #endif

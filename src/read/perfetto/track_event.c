@@ -33,18 +33,26 @@ static bool add_flows(struct decoder *decoder, const struct field *field, uint64
 }
 
 /* Several categories make a group, "a,b". */
-static void add_category(struct decoder *decoder, struct event_fields *fields, struct event *event,
-                         string_id category) {
-    if (!event->category) {
-        event->category = category;
-        return;
-    }
+static void join_category(struct decoder *decoder, struct event_fields *fields, string_id first,
+                          string_id category) {
+    const struct string_pool *strings = decoder->strings;
+    struct text *group = &decoder->scratch;
     if (!fields->has_joined_categories) {
         fields->has_joined_categories = true;
-        decoder->scratch.count = 0;
-        text_add(&decoder->scratch, string_text(decoder->strings, event->category));
+        group->count = 0;
+        text_append(group, string_text(strings, first), string_length(strings, first));
     }
-    text_format(&decoder->scratch, ",%s", string_text(decoder->strings, category));
+    text_append(group, ",", 1);
+    text_append(group, string_text(strings, category), string_length(strings, category));
+}
+
+static inline void add_category(struct decoder *decoder, struct event_fields *fields,
+                                struct event *event, string_id category) {
+    if (event->category) {
+        join_category(decoder, fields, event->category, category);
+    } else {
+        event->category = category;
+    }
 }
 
 static bool add_category_iids(struct decoder *decoder, const struct sequence *sequence,
@@ -131,6 +139,9 @@ static inline bool take_field(struct decoder *decoder, struct sequence *sequence
         event->name = decoder_text(decoder, field);
         return true;
     case TRACK_EVENT_CATEGORY_IID:
+        add_category(decoder, fields, event,
+                     decoder_interned_text(decoder, sequence, INTERNED_CATEGORY, field->value));
+        return true;
     case WIRE_PACKED(TRACK_EVENT_CATEGORY_IID):
         return add_category_iids(decoder, sequence, fields, event, field);
     case TRACK_EVENT_CATEGORY:
@@ -234,21 +245,21 @@ static bool take_legacy(struct decoder *decoder, const struct sequence *sequence
     return wire_is_finished(bytes);
 }
 
-static struct decoded_sample make_sample(struct decoder *decoder, struct sequence *sequence,
-                                         uint64_t uuid, bool is_double, uint64_t bits) {
-    struct decoded_sample sample = {
-        .track = tracks_entry(&decoder->tracks, uuid),
-        .value = {.type = is_double ? ARG_DOUBLE : ARG_INT, .natural = bits},
-    };
+static void add_sample(struct decoder *decoder, struct sequence *sequence, uint64_t uuid,
+                       struct arg value, struct clock_time time) {
+    struct decoded_sample sample = {tracks_entry(&decoder->tracks, uuid), time, value, value};
     struct counter_sum *sum = sequence_sum(sequence, uuid);
-    if (is_double) {
-        sum->real += sample.value.real;
-        sample.sum = (struct arg){.type = ARG_DOUBLE, .real = sum->real + (double)sum->integer};
+    if (value.type == ARG_DOUBLE) {
+        sum->real += value.real;
+        sample.sum.real = sum->real + (double)sum->integer;
     } else {
-        sum->integer = add_saturating(sum->integer, sample.value.integer);
-        sample.sum = (struct arg){.type = ARG_INT, .integer = sum->integer};
+        sample.sum.integer = sum->integer = add_saturating(sum->integer, value.integer);
     }
-    return sample;
+    placement_add_sample(decoder, &sample);
+}
+
+static struct arg counter_value(bool is_double, uint64_t bits) {
+    return (struct arg){.type = is_double ? ARG_DOUBLE : ARG_INT, .natural = bits};
 }
 
 /* The thread's CPU clock becomes part of the event. Any other counter gets a sample. */
@@ -264,15 +275,21 @@ static void take_extra_counters(struct decoder *decoder, struct sequence *sequen
         decoder_warn(decoder, "unknown_track", "a counter's value names no track, and is left out");
     }
     for (size_t i = 0; i < values->count && i < uuids->count; i++) {
-        struct decoded_sample sample =
-            make_sample(decoder, sequence, uuids->items[i], is_double, values->items[i]);
-        struct counter_scale scale = tracks_at(&decoder->tracks, sample.track)->scale;
-        if (is_double || !scale.is_thread_time) {
-            sample.time = decoded->time;
-            placement_add_sample(decoder, &sample);
-        } else if (decoded->phase != 'X') {
-            int64_t reading = scale.is_incremental ? sample.sum.integer : sample.value.integer;
-            decoded->event.cpu_ns = multiply_saturating(reading, scale.multiplier);
+        uint64_t uuid = uuids->items[i];
+        uint32_t entry = tracks_recall(&decoder->tracks, &sequence->counter_track, uuid);
+        const struct counter_scale *scale = &tracks_at(&decoder->tracks, entry)->scale;
+        if (is_double || !scale->is_thread_time) {
+            add_sample(decoder, sequence, uuid, counter_value(is_double, values->items[i]),
+                       decoded->time);
+            continue;
+        }
+        int64_t reading = (int64_t)values->items[i];
+        if (scale->is_incremental) {
+            struct counter_sum *sum = sequence_sum(sequence, uuid);
+            reading = sum->integer = add_saturating(sum->integer, reading);
+        }
+        if (decoded->phase != 'X') {
+            decoded->event.cpu_ns = multiply_saturating(reading, scale->multiplier);
         }
     }
 }
@@ -293,10 +310,10 @@ static void take_values(struct decoder *decoder, const struct sequence *sequence
     decoded->event.args = (struct arg_list){decoder->args.list.items, decoder->args.list.count};
 }
 
-static void choose_track(struct decoder *decoder, const struct sequence *sequence,
+static void choose_track(struct decoder *decoder, struct sequence *sequence,
                          const struct event_fields *fields, struct decoded_event *decoded) {
     struct tracks *tracks = &decoder->tracks;
-    decoded->track = tracks_entry(tracks, fields->track_uuid);
+    decoded->track = tracks_recall(tracks, &sequence->span_track, fields->track_uuid);
     decoded->thread = sequence->thread;
     if (fields->legacy.at && sequence->defaults.track_uuid) {
         uint32_t usual = tracks_entry(tracks, sequence->defaults.track_uuid);
@@ -323,9 +340,7 @@ static void start_event(struct decoder *decoder, struct clock_time time,
         decoder->extra_values[i].count = 0;
         decoder->extra_uuids[i].count = 0;
     }
-    static const struct decoded_event blank = {
-        .event = {.flags = EVENT_DEBUG_ARGS, .duration_ns = UNKNOWN, .cpu_ns = UNKNOWN}};
-    *decoded = blank;
+    *decoded = decoder->blank_event;
     decoded->time = time;
 }
 
@@ -347,7 +362,7 @@ bool track_event_read(struct decoder *decoder, struct sequence *sequence, struct
     }
     if (fields.has_joined_categories) {
         decoded.event.category =
-            string_intern_text(decoder->strings, text_string(&decoder->scratch));
+            string_intern(decoder->strings, decoder->scratch.items, decoder->scratch.count);
     }
     take_extra_counters(decoder, sequence, false, &decoded);
     if (decoder->extra_values[1].count) {
@@ -355,10 +370,8 @@ bool track_event_read(struct decoder *decoder, struct sequence *sequence, struct
     }
     if (fields.type == TYPE_COUNTER) {
         bool is_double = fields.counter_value.tag == TRACK_EVENT_COUNTER_DOUBLE;
-        struct decoded_sample sample = make_sample(decoder, sequence, fields.track_uuid, is_double,
-                                                   fields.counter_value.value);
-        sample.time = decoded.time;
-        placement_add_sample(decoder, &sample);
+        add_sample(decoder, sequence, fields.track_uuid,
+                   counter_value(is_double, fields.counter_value.value), decoded.time);
         return true;
     }
     choose_track(decoder, sequence, &fields, &decoded);

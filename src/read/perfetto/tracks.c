@@ -172,6 +172,7 @@ static uint32_t store_entry(struct tracks *tracks, struct track_entry entry) {
     } else if (!is_repeat(known, &entry)) {
         index = add_entry(tracks, entry);
         *map_place(&tracks->by_uuid, entry.uuid, 0) = index;
+        tracks->reuse_count++;
     } else {
         known->scale = entry.scale;
         known->name = entry.name ? entry.name : known->name;

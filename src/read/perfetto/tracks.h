@@ -49,6 +49,14 @@ struct tracks {
     struct map by_uuid;
     struct map renumbered; /* a pid that stands in for another, to the process */
     VECTOR(uint32_t) path;
+    uint64_t reuse_count; /* how often a uuid has been given another meaning */
+};
+
+/* The last answer of tracks_recall(). A zeroed one is empty. */
+struct track_memo {
+    uint64_t uuid;
+    uint64_t valid_while; /* one more than tracks.reuse_count was */
+    uint32_t entry;
 };
 
 /* Where the times of a sequence in the oldest style start. */
@@ -74,6 +82,15 @@ void tracks_free(struct tracks *tracks);
 
 static inline struct track_entry *tracks_at(const struct tracks *tracks, uint32_t entry) {
     return &tracks->entries.items[entry];
+}
+
+/* tracks_entry() for a caller that mostly asks for the same uuid again. */
+static inline uint32_t tracks_recall(struct tracks *tracks, struct track_memo *memo,
+                                     uint64_t uuid) {
+    if (memo->uuid != uuid || memo->valid_while != tracks->reuse_count + 1) {
+        *memo = (struct track_memo){uuid, tracks->reuse_count + 1, tracks_entry(tracks, uuid)};
+    }
+    return memo->entry;
 }
 
 #endif
