@@ -62,14 +62,22 @@ static inline void etch_trace_counters_(const etch_name *handle, const char *sub
     }
 }
 
-/* Declares etch_handle_. The enum has the compiler decide before it inlines: afterwards a parameter
+/* A constant expression, so that the compiler decides before it inlines: afterwards a parameter
  * could be one constant in one copy of the trace point, and another in the next. */
-#define ETCH_TRACE_HANDLE_(category, name)             \
-    enum {                                             \
-        etch_is_constant_ = __builtin_constant_p(name) \
-    };                                                 \
-    static const etch_name *etch_cache_;               \
-    const etch_name *etch_handle_ =                    \
+#ifdef __cplusplus
+#define ETCH_TRACE_CONSTANT_(declaration) constexpr int declaration
+#else
+#define ETCH_TRACE_CONSTANT_(declaration) \
+    enum {                                \
+        declaration                       \
+    }
+#endif
+
+/* Declares etch_handle_. */
+#define ETCH_TRACE_HANDLE_(category, name)                                \
+    ETCH_TRACE_CONSTANT_(etch_is_constant_ = __builtin_constant_p(name)); \
+    static const etch_name *etch_cache_;                                  \
+    const etch_name *etch_handle_ =                                       \
         etch_trace_handle_(&etch_cache_, category, etch_is_constant_ != 0 ? (name) : ETCH_NULL_)
 #define ETCH_TRACE_SUB_(name) (etch_is_constant_ != 0 ? ETCH_NULL_ : (name))
 
