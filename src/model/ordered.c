@@ -5,13 +5,22 @@
 /* Where a stack's spans go when they must wait: nowhere, since close_span() passes them on. */
 static struct sink no_sink;
 
+enum stream_stage { STREAM_EXPECTED, STREAM_BEGUN };
+
 void builder_expect_stream(struct builder *builder, process_id process, uint64_t stream_id) {
     uint32_t *seen = map_place(&builder->expected_streams, process, stream_id);
     if (*seen == MAP_ABSENT) {
-        *seen = 1;
+        *seen = STREAM_EXPECTED;
         VECTOR_EXTEND(&builder->stream_counts, (size_t)process + 1);
         builder->has_shared_process |= ++builder->stream_counts.items[process] > 1;
     }
+}
+
+bool builder_begin_stream(struct builder *builder, process_id process, uint64_t stream_id) {
+    uint32_t *stage = map_place(&builder->expected_streams, process, stream_id);
+    bool is_new = *stage != STREAM_BEGUN;
+    *stage = STREAM_BEGUN;
+    return is_new;
 }
 
 struct span_stack *stack_create(struct builder *builder, track_id track) {

@@ -13,6 +13,8 @@ struct span_stack;
 /* Says that one more stream will bring spans of this process. If several do, their spans must be
  * nested in each other, so they wait and are sorted after all. Call it before any stack is made. */
 void builder_expect_stream(struct builder *builder, process_id process, uint64_t stream_id);
+/* Says that the stream's turn has come. False if it has had one already. */
+bool builder_begin_stream(struct builder *builder, process_id process, uint64_t stream_id);
 
 struct span_stack *stack_create(struct builder *builder, track_id track);
 /* The spans still open become incomplete. */
