@@ -11,8 +11,11 @@ include(report/assets.cmake OPTIONAL)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(REMOVE_ITEM cli_sources ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
-add_library(etch_cli OBJECT ${cli_sources})
+# record and attach treat an old trace at their path as the library does, by using its code.
+add_library(etch_cli OBJECT ${cli_sources} record/trace_path.c record/system.c)
 target_link_libraries(etch_cli PUBLIC etch_tools)
+file(RELATIVE_PATH libdir_from_bindir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(etch_cli PRIVATE LIBDIR_FROM_BINDIR="${libdir_from_bindir}")
 
 add_executable(etch_command cli/main.c)
 set_target_properties(etch_command PROPERTIES OUTPUT_NAME etch)

@@ -65,6 +65,7 @@ static void finish(struct sink *sink) {
 struct census *census_create(void) {
     struct census *census = memory_allocate(1, sizeof *census);
     census->sink = (struct sink){
+        .wants_last_args = true,
         .span_open = open_span,
         .span_close = close_span,
         .sample = count_sample,

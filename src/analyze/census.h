@@ -37,7 +37,7 @@ struct census {
     VECTOR(struct track_census) tracks;
 };
 
-/* To be filled through its sink and catalog. Set sink.wants_args to keep the events' values. */
+/* To be filled through its sink and catalog. */
 struct census *census_create(void);
 void census_free(struct census *census);
 

@@ -59,15 +59,14 @@ static inline char *put_name(char *out, size_t room, const char *name, const cha
     return put_text(end, room - (size_t)(end - out), sub);
 }
 
-/* Writes at most DESCRIPTION_MOST_BYTES, padded to a word, and returns how many. */
-static inline size_t description_write(struct description *description,
-                                       const struct naming *naming) {
+/* Writes at most `most_bytes`, padded to a word, and returns how many. */
+static inline size_t description_write_within(struct description *description, size_t most_bytes,
+                                              const struct naming *naming) {
     *description = (struct description){naming->types, naming->line};
     unsigned count = types_count(naming->types);
     char *out = (char *)(description + 1);
     /* A long text leaves some room for each one after it. */
-    const char *limit =
-        (char *)description + DESCRIPTION_MOST_BYTES - (count + 2) * LEAST_TEXT_ROOM;
+    const char *limit = (char *)description + most_bytes - (count + 2) * LEAST_TEXT_ROOM;
     out = put_text(out, (size_t)(limit - out), naming->category) + 1;
     for (unsigned i = 0; i < count; i++) {
         limit += LEAST_TEXT_ROOM;
@@ -80,6 +79,11 @@ static inline size_t description_write(struct description *description,
     size_t bytes = (size_t)(out - (char *)description);
     memset(out, 0, round_to_words(bytes) - bytes);
     return round_to_words(bytes);
+}
+
+static inline size_t description_write(struct description *description,
+                                       const struct naming *naming) {
+    return description_write_within(description, DESCRIPTION_MOST_BYTES, naming);
 }
 
 /* The texts point into the description. False if it does not lie within `bytes`. */

@@ -5,7 +5,10 @@
 /* Where a stack's spans go when they must wait: nowhere, since close_span() passes them on. */
 static struct sink no_sink;
 
-enum stream_stage { STREAM_EXPECTED, STREAM_BEGUN };
+enum stream_stage {
+    STREAM_EXPECTED,
+    STREAM_BEGUN
+};
 
 void builder_expect_stream(struct builder *builder, process_id process, uint64_t stream_id) {
     uint32_t *seen = map_place(&builder->expected_streams, process, stream_id);
@@ -21,6 +24,11 @@ bool builder_begin_stream(struct builder *builder, process_id process, uint64_t 
     bool is_new = *stage != STREAM_BEGUN;
     *stage = STREAM_BEGUN;
     return is_new;
+}
+
+bool builder_wants_last_args(struct builder *builder) {
+    return builder->sink->wants_args ||
+           (builder->sink->wants_last_args && builder_source(builder)->state != SOURCE_CLEAN);
 }
 
 struct span_stack *stack_create(struct builder *builder, track_id track) {

@@ -15,6 +15,8 @@ struct span_stack;
 void builder_expect_stream(struct builder *builder, process_id process, uint64_t stream_id);
 /* Says that the stream's turn has come. False if it has had one already. */
 bool builder_begin_stream(struct builder *builder, process_id process, uint64_t stream_id);
+/* As builder_wants_args(), for events near the end of a stream. */
+bool builder_wants_last_args(struct builder *builder);
 
 struct span_stack *stack_create(struct builder *builder, track_id track);
 /* The spans still open become incomplete. */

@@ -84,6 +84,7 @@ struct fiber_run {
 /* The first member of a sink's own struct. */
 struct sink {
     bool wants_args;
+    bool wants_last_args; /* only near the end of a source that was not closed, if that is cheap */
     uint32_t (*span_open)(struct sink *sink, const struct span *span);
     void (*span_close)(struct sink *sink, const struct span *span);
     void (*sample)(struct sink *sink, const struct sample *sample);

@@ -134,7 +134,7 @@ static int snapshot_session(struct session *session, const char *pattern) {
         return result;
     }
     struct store *store = session_store(session);
-    return store ? snapshot_write(store, path.text, UINT64_MAX) : -EIO;
+    return store ? snapshot_write(store, path.text) : -EIO;
 }
 
 int etch_snapshot(etch_session *session, const char *path) {

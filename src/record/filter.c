@@ -69,14 +69,3 @@ bool filter_allows(const char *filter, struct slice name, const char *tags) {
     }
     return !includes_something;
 }
-
-bool filter_is_valid(const char *filter) {
-    for (struct slice term; list_take(&filter, &term);) {
-        slice_take_prefix(&term, "-");
-        slice_take_prefix(&term, "tag:");
-        if (term.length == 0) {
-            return false;
-        }
-    }
-    return true;
-}

@@ -5,8 +5,6 @@
 #include "format/glob.h"
 #include "record/internal.h"
 
-/* False if a term is just "-" or "tag:". */
-INTERNAL bool filter_is_valid(const char *filter);
 /* For one category, not a group. `tags` is a comma list. */
 INTERNAL bool filter_allows(const char *filter, struct slice name, const char *tags);
 

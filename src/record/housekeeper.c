@@ -42,7 +42,7 @@ static uint64_t tend_sessions(bool is_round, uint64_t sleep_ns) {
         if (is_round) {
             store_calibrate(store);
         }
-        if (triggers_serve(&session->triggers, store, false)) {
+        if (triggers_serve(session, store, false)) {
             sleep_ns = lesser(sleep_ns, PENDING_TRIGGER_NS);
         }
         if (store_prepare(store)) {

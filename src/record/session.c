@@ -247,7 +247,7 @@ void session_stop(struct session *session) {
     STORE(&session->is_stopped, true);
     struct store *store = LOAD(&session->store);
     if (store) {
-        triggers_serve(&session->triggers, store, true);
+        triggers_serve(session, store, true);
         store_close(store);
     }
 }

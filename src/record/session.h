@@ -7,11 +7,6 @@
 
 #include <etch/etch.h>
 
-enum {
-    LEAST_RING_BYTES = 256 << 10,
-    LEAST_STREAM_BYTES = 32 << 10
-};
-
 struct filter_text {
     struct retiree retiree;
     char text[];

@@ -7,6 +7,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
+/* Beside one trace, over all runs. */
+enum {
+    MOST_NUMBERED_SNAPSHOTS = 100
+};
+
 struct snapshot {
     struct live_copy copy;
     const struct store *store;
@@ -56,24 +61,31 @@ static int open_temporary(struct snapshot *snapshot, const char *path) {
     return file_open(snapshot->temporary.text, O_WRONLY | O_CREAT | O_EXCL);
 }
 
-static int write_and_rename(struct snapshot *snapshot, const char *path) {
-    int descriptor = open_temporary(snapshot, path);
-    if (descriptor < 0) {
-        return descriptor;
-    }
-    snapshot->file = descriptor_keep(descriptor);
-    int result = live_copy_run(&snapshot->copy) ? trace_path_vacate(path) : snapshot->error;
-    descriptor_close(&snapshot->file);
-    if (result == 0 && rename(snapshot->temporary.text, path) != 0) {
-        result = -errno;
-    }
-    if (result != 0) {
-        unlink(snapshot->temporary.text);
-    }
-    return result;
+/* Gives the finished copy its name. */
+typedef int snapshot_namer(const char *temporary, const char *path);
+
+static int name_as_asked(const char *temporary, const char *path) {
+    int result = trace_path_vacate(path);
+    return result == 0 && rename(temporary, path) != 0 ? -errno : result;
 }
 
-int snapshot_write(struct store *store, const char *path, uint64_t most_chunks) {
+/* A link never replaces anything, so processes that share a stem lose no snapshot to each other. */
+static int name_by_number(const char *temporary, const char *base) {
+    struct trace_path path;
+    for (uint64_t number = 1; number <= MOST_NUMBERED_SNAPSHOTS; number++) {
+        int result = trace_path_number(&path, base, "trigger-", number);
+        if (result != 0 || link(temporary, path.text) == 0) {
+            return result;
+        }
+        if (access(path.text, F_OK) != 0) { /* the file system has no links */
+            return rename(temporary, path.text) == 0 ? 0 : -errno;
+        }
+    }
+    return -EEXIST;
+}
+
+static int copy_store(struct store *store, const char *path, uint64_t most_chunks,
+                      snapshot_namer *name) {
     struct snapshot *snapshot = pages_allocate(sizeof *snapshot);
     if (!snapshot) {
         return -ENOMEM;
@@ -85,7 +97,23 @@ int snapshot_write(struct store *store, const char *path, uint64_t most_chunks) 
     snapshot->store = store;
     snapshot->size_limit = file_size_limit();
     store_calibrate(store);
-    int result = write_and_rename(snapshot, path);
+
+    int result = open_temporary(snapshot, path);
+    if (result >= 0) {
+        snapshot->file = descriptor_keep(result);
+        bool is_whole = live_copy_run(&snapshot->copy);
+        descriptor_close(&snapshot->file);
+        result = is_whole ? name(snapshot->temporary.text, path) : snapshot->error;
+        unlink(snapshot->temporary.text);
+    }
     pages_free(snapshot, sizeof *snapshot);
     return result;
+}
+
+int snapshot_write(struct store *store, const char *path) {
+    return copy_store(store, path, UINT64_MAX, name_as_asked);
+}
+
+int snapshot_write_numbered(struct store *store, const char *base, uint64_t most_chunks) {
+    return copy_store(store, base, most_chunks, name_by_number);
 }

@@ -1,40 +1,18 @@
 #include "record/trigger.h"
 
-#include "format/quantity.h"
 #include "record/clock.h"
 #include "record/emit.h"
 #include "record/housekeeper.h"
+#include "record/session.h"
 #include "record/snapshot.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 enum {
     AFTERMATH_NS = 100000000,
     FIRST_PAUSE_NS = 1000000000, /* between snapshots; it doubles with each */
     MOST_SNAPSHOTS = 10,         /* of a session */
-    MOST_SNAPSHOT_FILES = 100,   /* beside a trace, over all runs */
     STREAM_SNAPSHOT_CHUNKS = 4096,
     ASYNC_HASH_MASK = 0xff,
 };
-
-bool triggers_parse(const char *text, struct trigger list[MOST_TRIGGERS], size_t *count) {
-    *count = 0;
-    for (struct slice item; text && list_take(&text, &item);) {
-        const char *colon = memrchr(item.start, ':', item.length);
-        size_t name_length = colon ? (size_t)(colon - item.start) : 0;
-        if (name_length == 0 || name_length >= TRIGGER_NAME_BYTES || *count == MOST_TRIGGERS) {
-            return false;
-        }
-        struct trigger *trigger = &list[(*count)++];
-        memcpy(trigger->name, item.start, name_length);
-        trigger->name[name_length] = '\0';
-        if (!quantity_parse_duration(colon + 1, item.length - name_length - 1, &trigger->ns)) {
-            return false;
-        }
-    }
-    return true;
-}
 
 void triggers_arm(struct triggers *triggers) {
     triggers->least_ticks = UINT64_MAX;
@@ -106,23 +84,16 @@ void triggers_check_async(struct triggers *triggers, const struct emission *emis
     }
 }
 
-/* Under the first number that is free, so that no earlier run's snapshot is lost. */
-static int write_triggered_snapshot(struct store *store) {
-    struct trace_path path;
-    for (uint64_t number = 1; number <= MOST_SNAPSHOT_FILES; number++) {
-        int result = trace_path_number(&path, store->path.text, "trigger-", number);
-        if (result != 0) {
-            return result;
-        }
-        if (access(path.text, F_OK) != 0) {
-            return snapshot_write(store, path.text,
-                                  store->is_ring ? UINT64_MAX : STREAM_SNAPSHOT_CHUNKS);
-        }
-    }
-    return -EEXIST;
+/* Named for the path that was asked for, though the session's own file may have gone beside it. */
+static int write_triggered_snapshot(const struct session *session, struct store *store) {
+    struct trace_path base;
+    int result = trace_path_expand(&base, session->pattern.text, session->literal_bytes);
+    uint64_t most_chunks = store->is_ring ? UINT64_MAX : STREAM_SNAPSHOT_CHUNKS;
+    return result == 0 ? snapshot_write_numbered(store, base.text, most_chunks) : result;
 }
 
-bool triggers_serve(struct triggers *triggers, struct store *store, bool is_last_chance) {
+bool triggers_serve(struct session *session, struct store *store, bool is_last_chance) {
+    struct triggers *triggers = &session->triggers;
     if (!triggers->due_ns && !LOAD(&triggers->slow_spans)) {
         return false;
     }
@@ -139,7 +110,7 @@ bool triggers_serve(struct triggers *triggers, struct store *store, bool is_last
         return true;
     }
     uint64_t slow_spans = EXCHANGE(&triggers->slow_spans, 0);
-    if (!is_pending || write_triggered_snapshot(store) != 0) {
+    if (!is_pending || write_triggered_snapshot(session, store) != 0) {
         FETCH_ADD(&store->header->missed_triggers, slow_spans);
     }
     if (is_pending) {

@@ -2,22 +2,16 @@
 #ifndef ETCH_RECORD_TRIGGER_H
 #define ETCH_RECORD_TRIGGER_H
 
+#include "format/settings.h"
 #include "record/internal.h"
 
 struct emission;
 struct frame;
+struct session;
 struct store;
 
 enum {
-    MOST_TRIGGERS = 8,
-    TRIGGER_NAME_BYTES = 128,
     TRIGGER_ASYNC_SLOTS = 4096
-};
-
-struct trigger {
-    char name[TRIGGER_NAME_BYTES];
-    uint64_t ns;
-    uint64_t ticks;
 };
 
 struct triggers {
@@ -36,8 +30,6 @@ struct triggers {
     unsigned written;
 };
 
-/* "name:50ms", or a comma list of such. NULL and "" are none. */
-INTERNAL bool triggers_parse(const char *text, struct trigger list[MOST_TRIGGERS], size_t *count);
 /* Once the clock is prepared. */
 INTERNAL void triggers_arm(struct triggers *triggers);
 INTERNAL void triggers_reset_after_fork(struct triggers *triggers);
@@ -50,6 +42,6 @@ INTERNAL void triggers_check_async(struct triggers *triggers, const struct emiss
 
 /* Writes the snapshot if it is due, or pending and `is_last_chance`. Returns whether one is still
  * pending. Under the control lock. */
-INTERNAL bool triggers_serve(struct triggers *triggers, struct store *store, bool is_last_chance);
+INTERNAL bool triggers_serve(struct session *session, struct store *store, bool is_last_chance);
 
 #endif

@@ -39,8 +39,8 @@ static const struct calibration *calibration_of(const struct file_header *header
     const struct calibration *best = NULL;
     for (size_t i = 0; i < COUNT_OF(header->calibrations); i++) {
         const struct calibration *calibration = &header->calibrations[i];
-        if (calibration->check == calibration_check(calibration) && (int64_t)calibration->rate > 0 &&
-            (!best || calibration->number > best->number)) {
+        if (calibration->check == calibration_check(calibration) &&
+            (int64_t)calibration->rate > 0 && (!best || calibration->number > best->number)) {
             best = calibration;
         }
     }
@@ -151,7 +151,8 @@ static bool read_streams(const struct etch_file *file, struct builder *builder,
         if (check_header(file, &streams.items[i], error)) {
             read_stream(file, &streams.items[i], builder, &generations);
         } else {
-            warnings_note(file->warnings, "unreadable", "%s; that part was left out", error->message);
+            warnings_note(file->warnings, "unreadable", "%s; that part was left out",
+                          error->message);
         }
     }
     map_free(&generations.index);
@@ -200,11 +201,13 @@ static bool read_etch(struct input *input, struct builder *builder, struct error
     if (copy < 0) {
         return false;
     }
+    builder_source(builder)->state = SOURCE_LIVE;
     bool succeeded = live_file_copy(descriptor, copy)
                          ? read_descriptor(copy, name, builder, error)
-                         : error_set(error, "%s: it is still being written, and a copy of it could "
-                                            "not be made in $TMPDIR: %s", name, strerror(errno));
-    builder_source(builder)->state = SOURCE_LIVE;
+                         : error_set(error,
+                                     "%s: it is still being written, and a copy of it could "
+                                     "not be made in $TMPDIR: %s",
+                                     name, strerror(errno));
     close(copy);
     return succeeded;
 }

@@ -5,7 +5,8 @@
 #include "base/progress.h"
 
 enum {
-    CHUNKS_A_REPORT = 256
+    CHUNKS_A_REPORT = 256,
+    LAST_CHUNKS = 4096, /* of a lane, which count as near its end */
 };
 
 /* A binary heap, with the lane that awaits the earliest order on top. */
@@ -14,7 +15,8 @@ typedef VECTOR(struct lane_reader) lane_heap;
 static void sift_down(lane_heap *heap) {
     struct lane_reader *lanes = heap->items;
     for (size_t parent = 0, child = 1; child < heap->count; parent = child, child = 2 * child + 1) {
-        if (child + 1 < heap->count && lanes[child + 1].awaited_order < lanes[child].awaited_order) {
+        if (child + 1 < heap->count &&
+            lanes[child + 1].awaited_order < lanes[child].awaited_order) {
             child++;
         }
         if (lanes[parent].awaited_order <= lanes[child].awaited_order) {
@@ -62,6 +64,9 @@ static void load_chunk(struct replay *replay, struct lane_reader *lane) {
     lane->used = commit_used(header->commit);
     lane->events_left = commit_events(header->commit) - header->count_before;
     lane->track = NONE;
+    lane->wants_args = lane->end_of_chunks - place <= LAST_CHUNKS
+                           ? builder_wants_last_args(replay->builder)
+                           : builder_wants_args(replay->builder);
     if (lane->used > place->bytes) {
         lane->used = place->bytes;
     }
@@ -89,7 +94,6 @@ static bool play_lane(struct replay *replay, struct lane_reader *lane, uint64_t 
 
 void replay_stream(struct replay *replay) {
     replay->catalog = builder_catalog(replay->builder);
-    replay->wants_args = builder_wants_args(replay->builder);
     replay->sites.strings = &replay->catalog->strings;
     sites_read(&replay->sites, replay->file, replay->stream);
 

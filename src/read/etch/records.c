@@ -157,7 +157,7 @@ static bool play_event(struct replay *replay, struct lane_reader *lane,
     }
     struct arg args[RECORD_MOST_VALUES];
     int arg_count = 0;
-    if (site->is_known && (replay->wants_args || kind == RECORD_COUNTER)) {
+    if (site->is_known && (lane->wants_args || kind == RECORD_COUNTER)) {
         arg_count = sites_decode_values(&replay->sites, site, values, end, args);
     }
     if (arg_count < 0) {
@@ -204,7 +204,8 @@ static bool play_meta(struct replay *replay, struct lane_reader *lane,
     case META_CPU_TIME:
         if (bytes >= 2 * WORD_BYTES) {
             int64_t cpu_ns = ((const int64_t *)header)[1];
-            qualifiers->cpu_ns = cpu_ns > -REPLAY_LIMIT_NS && cpu_ns < REPLAY_LIMIT_NS ? cpu_ns : UNKNOWN;
+            qualifiers->cpu_ns =
+                cpu_ns > -REPLAY_LIMIT_NS && cpu_ns < REPLAY_LIMIT_NS ? cpu_ns : UNKNOWN;
         }
         return bytes >= 2 * WORD_BYTES;
     case META_DESCRIPTION:

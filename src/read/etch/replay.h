@@ -32,7 +32,6 @@ struct replay {
     struct generations *generations;
 
     struct catalog *catalog;
-    bool wants_args;
     struct site_table sites;
     VECTOR(struct fiber_state) fibers;
     struct map fiber_index;
@@ -55,6 +54,7 @@ struct lane_reader {
 
     union block *block; /* NULL until it is started */
     uint64_t block_offset;
+    bool wants_args;
     size_t position;
     size_t used;
     uint64_t events_left; /* that the chunk's header promises */
@@ -81,9 +81,11 @@ bool records_play(struct replay *replay, struct lane_reader *lane, uint64_t orde
 struct site *replay_site(struct replay *replay, uint32_t number);
 
 /* tracks.c */
-void tracks_enter(struct replay *replay, struct lane_reader *lane, const struct track_record *record);
+void tracks_enter(struct replay *replay, struct lane_reader *lane,
+                  const struct track_record *record);
 /* False if the record is malformed. */
-bool tracks_restate(struct replay *replay, struct lane_reader *lane, const struct state_record *state);
+bool tracks_restate(struct replay *replay, struct lane_reader *lane,
+                    const struct state_record *state);
 /* For a time before the lane's last. Returns the time to use. */
 int64_t tracks_step_back(struct replay *replay, struct lane_reader *lane, int64_t time_ns);
 void tracks_leave_lane(struct replay *replay, struct lane_reader *lane);
@@ -103,7 +105,8 @@ static inline int64_t replay_ns(const struct replay *replay, uint64_t ticks) {
 }
 
 /* The time of the lane's next record, which is never before its last. */
-static inline int64_t lane_advance(struct replay *replay, struct lane_reader *lane, uint64_t ticks) {
+static inline int64_t lane_advance(struct replay *replay, struct lane_reader *lane,
+                                   uint64_t ticks) {
     int64_t time_ns = replay_ns(replay, ticks) + lane->shift_ns;
     if (time_ns < lane->last_ns) {
         time_ns = tracks_step_back(replay, lane, time_ns);

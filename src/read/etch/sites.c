@@ -95,7 +95,8 @@ struct site sites_extend(struct site_table *table, const struct site *base,
     site.category = base->category ? base->category : site.category;
     if (base->name && site.name) {
         table->scratch.count = 0;
-        text_format(&table->scratch, "%s.%s", string_text(table->strings, base->name), naming->name);
+        text_format(&table->scratch, "%s.%s", string_text(table->strings, base->name),
+                    naming->name);
         site.name = intern_scratch(table);
     } else if (base->name) {
         site.name = base->name;

@@ -47,8 +47,8 @@ static uint64_t find_header(const struct etch_file *file, uint64_t start) {
     char bytes[BLOCK_BYTES + sizeof(struct file_header)];
     etch_file_read(file, start, bytes, sizeof bytes);
     for (size_t at = 0; at < BLOCK_BYTES; at++) {
-        const char *found =
-            memmem(bytes + at, BLOCK_BYTES + FILE_MAGIC_BYTES - 1 - at, FILE_MAGIC, FILE_MAGIC_BYTES);
+        const char *found = memmem(bytes + at, BLOCK_BYTES + FILE_MAGIC_BYTES - 1 - at, FILE_MAGIC,
+                                   FILE_MAGIC_BYTES);
         if (!found) {
             break;
         }
@@ -143,12 +143,13 @@ static void end_stream(const struct etch_file *file, struct stream *stream, uint
     stream->overwritten += stream->header.left_out;
     stream->is_cut = end - stream->offset < stream->header.length_bytes;
     if (stream->is_cut && header_has_known_layout(&stream->header)) {
-        warnings_note(file->warnings, "cut",
-                      "%s: byte %" PRIu64 ": the trace ends %s early; what came before was read",
-                      file->name, end,
-                      format_bytes((int64_t)((stream->header.length_bytes - (end - stream->offset)) &
-                                             INT64_MAX))
-                          .text);
+        warnings_note(
+            file->warnings, "cut",
+            "%s: byte %" PRIu64 ": the trace ends %s early; what came before was read", file->name,
+            end,
+            format_bytes(
+                (int64_t)((stream->header.length_bytes - (end - stream->offset)) & INT64_MAX))
+                .text);
     }
 }
 

@@ -15,8 +15,8 @@ static void end_run(struct replay *replay, struct lane_reader *lane) {
     }
     struct fiber_state *fiber = &replay->fibers.items[lane->run.fiber];
     int64_t end_ns = lane->run.end_ns == UNKNOWN ? lane->last_ns : lane->run.end_ns;
-    builder_add_fiber_run(replay->builder,
-                          &(struct fiber_run){fiber->track, lane->thread, lane->run.start_ns, end_ns});
+    builder_add_fiber_run(replay->builder, &(struct fiber_run){fiber->track, lane->thread,
+                                                               lane->run.start_ns, end_ns});
     lane->run.fiber = NONE;
 }
 
@@ -119,8 +119,8 @@ int64_t tracks_step_back(struct replay *replay, struct lane_reader *lane, int64_
                   "%s: the clock stepped back by %s; spans that were open then are incomplete, and "
                   "that thread's later times were moved on to stay in order",
                   replay->file->name, format_duration(step_ns).text);
-    lane->shift_ns = step_ns < REPLAY_LIMIT_NS - lane->shift_ns ? lane->shift_ns + step_ns
-                                                                : REPLAY_LIMIT_NS;
+    lane->shift_ns =
+        step_ns < REPLAY_LIMIT_NS - lane->shift_ns ? lane->shift_ns + step_ns : REPLAY_LIMIT_NS;
     if (lane->thread_stack) {
         distrust(lane->thread_stack);
     }
@@ -132,7 +132,8 @@ int64_t tracks_step_back(struct replay *replay, struct lane_reader *lane, int64_
 }
 
 /* A place is a span's depth, from 0 for the outermost. */
-static bool may_be_at(const struct span_stack *stack, size_t place, const struct listed_span *span) {
+static bool may_be_at(const struct span_stack *stack, size_t place,
+                      const struct listed_span *span) {
     if (place >= stack_depth(stack)) {
         return false;
     }
@@ -140,7 +141,8 @@ static bool may_be_at(const struct span_stack *stack, size_t place, const struct
     return tag == 0 || tag == tag_of(span->start_ticks);
 }
 
-static void recover(struct replay *replay, struct lane_reader *lane, const struct listed_span *span) {
+static void recover(struct replay *replay, struct lane_reader *lane,
+                    const struct listed_span *span) {
     struct site site = *replay_site(replay, span->site % RECORD_SITE_LIMIT);
     const char *category = (const char *)(span + 1);
     if (span->text_bytes > 0) {
@@ -192,7 +194,8 @@ static void settle_unlisted(struct span_stack *stack, size_t outer_count, size_t
 }
 
 static const struct listed_span *next_listed(const struct listed_span *span) {
-    return (const struct listed_span *)((const char *)(span + 1) + round_to_words(span->text_bytes));
+    return (const struct listed_span *)((const char *)(span + 1) +
+                                        round_to_words(span->text_bytes));
 }
 
 static bool has_two_texts(const char *texts, size_t bytes) {

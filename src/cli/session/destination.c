@@ -1,0 +1,86 @@
+#include "cli/session/destination.h"
+
+#include "format/layout.h"
+#include "record/trace_path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    LOCK_ATTEMPTS = 20,
+    LOCK_PAUSE_US = 1000
+};
+
+/* A reader takes the lock for a moment, to see whether the file is live. */
+static bool take_lock(int descriptor) {
+    for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
+        if (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) {
+            return true;
+        }
+        usleep(LOCK_PAUSE_US);
+    }
+    return false;
+}
+
+static const char *open_and_lock(struct trace_destination *destination) {
+    destination->lock = open(destination->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (destination->lock < 0 && errno == ENOENT) {
+        destination->lock = open(destination->name, O_RDONLY | O_CLOEXEC | O_CREAT, 0600);
+        destination->is_placeholder = destination->lock >= 0;
+    }
+    struct stat status;
+    if (destination->lock < 0 || fstat(destination->lock, &status) != 0 ||
+        !realpath(destination->name, destination->path)) {
+        return strerror(errno);
+    }
+    if (!S_ISREG(status.st_mode)) {
+        return "it is not a plain file, and a trace is recorded in place";
+    }
+    if (!take_lock(destination->lock)) {
+        destination->is_placeholder = false;
+        return "another recording is using it";
+    }
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s",
+             (int)(strrchr(destination->path, '/') - destination->path) + 1, destination->path);
+    return access(folder, W_OK) == 0 ? NULL : "its directory cannot be written to";
+}
+
+bool destination_reserve(struct trace_destination *destination, const char *name,
+                         struct error *error) {
+    *destination = (struct trace_destination){.name = name};
+    const char *problem = open_and_lock(destination);
+    if (problem) {
+        error_set(error, "%s: %s", name, problem);
+        destination_release(destination);
+    }
+    return !problem;
+}
+
+void destination_release(struct trace_destination *destination) {
+    if (destination->lock < 0) {
+        return;
+    }
+    if (destination->is_placeholder) {
+        unlink(destination->path[0] ? destination->path : destination->name);
+    }
+    close(destination->lock);
+    destination->lock = -1;
+}
+
+bool destination_fill(struct trace_destination *destination, const char *path,
+                      struct error *error) {
+    destination_release(destination);
+    int result = trace_path_vacate(destination->path);
+    /* What is no trace is replaced: the user named it. */
+    if (result == 0 || result == -EEXIST) {
+        result = rename(path, destination->path) == 0 ? 0 : -errno;
+    }
+    return result == 0 || error_set(error, "%s: %s; the trace was left at %s", destination->name,
+                                    strerror(-result), path);
+}

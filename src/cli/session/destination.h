@@ -1,0 +1,26 @@
+/* The path that record or attach will leave a trace at.
+ *
+ * It is locked meanwhile, as a live trace is, so sessions that are given the path go beside it.
+ * What was there stays until the new trace replaces it, and a crashed trace is kept even then. */
+#ifndef ETCH_CLI_SESSION_DESTINATION_H
+#define ETCH_CLI_SESSION_DESTINATION_H
+
+#include "base/error.h"
+
+#include <limits.h>
+
+struct trace_destination {
+    const char *name;    /* as the user gave it */
+    char path[PATH_MAX]; /* absolute, with links followed */
+    int lock;
+    bool is_placeholder; /* nothing was there */
+};
+
+bool destination_reserve(struct trace_destination *destination, const char *name,
+                         struct error *error);
+/* Ends the reservation, and moves the finished trace at `path` into place. */
+bool destination_fill(struct trace_destination *destination, const char *path, struct error *error);
+/* Ends the reservation, if that is still to do. */
+void destination_release(struct trace_destination *destination);
+
+#endif

@@ -1,0 +1,72 @@
+/* Lays records out in the blocks of one stream, as the recorder would.
+ *
+ * A header must tell the stream's length, and an output cannot seek. So a stream is written twice:
+ * first to nowhere, which counts its chunks and numbers its sites, and then for real. */
+#ifndef ETCH_WRITE_ETCH_STREAM_WRITER_H
+#define ETCH_WRITE_ETCH_STREAM_WRITER_H
+
+#include "format/encoding.h"
+#include "format/live_copy.h"
+#include "write/writer.h"
+
+/* A span that is open, as chunks list it. */
+struct open_row {
+    uint32_t row;
+    uint32_t site;
+    int64_t due_ns;   /* of its next link, or its end; INT64_MAX if it has neither */
+    size_t next_link; /* lane_writer.c */
+    size_t first_due; /* the place of the earliest that is due, from the outermost to this */
+};
+
+struct stream_writer {
+    const struct trace *trace;
+    struct warnings *warnings;
+    struct output *output; /* NULL the first time */
+    uint64_t stream_id;
+    uint64_t block_count; /* written so far */
+
+    struct map site_index;
+    uint32_t site_count;
+    VECTOR(union block) name_pages;
+
+    union block chunk;
+    bool has_chunk;
+    uint32_t lane;
+    uint64_t sequence;
+    uint64_t ticks_high;
+    struct track_record track; /* that the lane is on */
+    string_id track_name;      /* of the lane's own thread or fiber */
+    bool is_on_own_track;
+    bool has_stated;
+    VECTOR(struct open_row) open;
+};
+
+struct record_draft {
+    enum record_kind kind;
+    int64_t time_ns;
+    size_t level;
+    int64_t cpu_ns; /* or UNKNOWN */
+    string_id category;
+    string_id name;
+    uint64_t ids[2];
+    struct arg_list args;
+};
+
+void stream_begin_lane(struct stream_writer *writer, string_id track_name);
+void stream_end_lane(struct stream_writer *writer);
+/* `is_own` tells the lane's thread or fiber from a thread that its fiber hands back to. */
+void stream_declare_track(struct stream_writer *writer, int64_t time_ns, uint64_t tid,
+                          uint64_t fiber, bool is_own);
+void stream_add_thread_exit(struct stream_writer *writer, int64_t time_ns);
+/* Returns the record's site. The values must be no more than stream_values_that_fit() says. */
+uint32_t stream_add_record(struct stream_writer *writer, const struct record_draft *draft);
+/* How many of the first values one record takes: at least one, if there is one. */
+size_t stream_values_that_fit(const struct stream_writer *writer, struct arg_list args);
+void stream_add_unit(struct stream_writer *writer, string_id name, string_id unit);
+
+/* Between the two times. The caller has filled in what tells of the process. */
+void stream_write_head(struct stream_writer *writer, struct file_header header,
+                       struct output *output);
+void stream_writer_free(struct stream_writer *writer);
+
+#endif
