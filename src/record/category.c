@@ -4,23 +4,33 @@
 #include "record/grace.h"
 #include "record/names.h"
 #include "record/session.h"
+#include "record/system.h"
 
 enum {
     MOST_CATEGORIES = 1 << 16
 };
 
-/* Number 0 is the one that is always off. */
-static struct {
+struct category_pages {
     struct category all[MOST_CATEGORIES];
+    uint8_t wanted[MOST_CATEGORIES]; /* scratch for categories_update() */
+};
+
+static struct {
+    void *pages;         /* there before any number is given out */
+    struct category off; /* number 0, which is always off */
     uint64_t last_number;
 } category_table;
 
+static struct category_pages *category_pages(void) {
+    return LOAD_ACQUIRE(&category_table.pages);
+}
+
 uint16_t category_number(const struct category *category) {
-    return (uint16_t)(category - category_table.all);
+    return category == &category_table.off ? 0 : (uint16_t)(category - category_pages()->all);
 }
 
 struct category *category_of_number(uint16_t number) {
-    return &category_table.all[number];
+    return number ? &category_pages()->all[number] : &category_table.off;
 }
 
 static const char *tags_of(struct slice member) {
@@ -79,17 +89,17 @@ static void resolve_category(struct category *category, const char *name) {
 struct category *category_get(const char *name) {
     struct naming naming = {.category = name};
     const struct etch_name *entry = names_find(ENTRY_PRIVATE_CATEGORY, &naming);
-    if (!entry) {
+    if (!entry && pages_allocate_once(&category_table.pages, sizeof(struct category_pages))) {
         uint64_t number = FETCH_ADD(&category_table.last_number, 1) + 1;
         if (number < MOST_CATEGORIES) {
-            struct category *fresh = &category_table.all[number];
+            struct category *fresh = &category_pages()->all[number];
             fresh->sessions = CATEGORY_UNRESOLVED;
             fresh->cpu_sessions = CATEGORY_UNRESOLVED;
             entry = names_intern(ENTRY_PRIVATE_CATEGORY, &naming, fresh);
         }
     }
     if (!entry) {
-        return &category_table.all[0];
+        return &category_table.off;
     }
     if (LOAD(&entry->category->sessions) == CATEGORY_UNRESOLVED) {
         resolve_category(entry->category, name_naming(entry).category);
@@ -100,13 +110,12 @@ struct category *category_get(const char *name) {
 /* Bits go off before the epoch starts and on after it. So a thread that missed a begin or an end
  * always sees a new epoch, and a span begun under a new bit is never taken for an old one. */
 void categories_update(void) {
-    static uint8_t wanted[MOST_CATEGORIES];
     uint64_t epoch = epoch_next();
     uint64_t last = lesser(LOAD(&category_table.last_number), MOST_CATEGORIES - 1);
     for (uint64_t number = 1; number <= last; number++) {
-        struct category *category = &category_table.all[number];
+        struct category *category = &category_pages()->all[number];
         const char *name = LOAD(&category->name);
-        wanted[number] = 0;
+        category_pages()->wanted[number] = 0;
         if (!name) {
             continue;
         }
@@ -115,7 +124,7 @@ void categories_update(void) {
         if (COMPARE_SWAP(&category->sessions, &before, listeners.sessions)) {
             before = listeners.sessions;
         }
-        wanted[number] = (uint8_t)(listeners.sessions & ~before);
+        category_pages()->wanted[number] = (uint8_t)(listeners.sessions & ~before);
         STORE(&category->cpu_sessions, listeners.cpu_sessions);
         STORE(&category->sessions, before & listeners.sessions);
         for (unsigned slot = 0; slot < SESSION_SLOTS; slot++) {
@@ -126,8 +135,8 @@ void categories_update(void) {
     }
     epoch_advance();
     for (uint64_t number = 1; number <= last; number++) {
-        if (wanted[number]) {
-            FETCH_OR(&category_table.all[number].sessions, wanted[number]);
+        if (category_pages()->wanted[number]) {
+            FETCH_OR(&category_pages()->all[number].sessions, category_pages()->wanted[number]);
         }
     }
 }

@@ -15,12 +15,20 @@ struct name_slab {
     char bytes[NAME_SLAB_BYTES - sizeof(size_t)];
 };
 
-static struct {
+struct name_index {
     struct etch_name *buckets[NAME_BUCKETS];
     const struct etch_name *by_site[RECORD_SITE_LIMIT];
+};
+
+static struct {
+    void *index; /* NULL until the first name */
     struct name_slab *slab;
     uint64_t last_id;
 } name_table;
+
+static struct name_index *name_index(void) {
+    return LOAD(&name_table.index);
+}
 
 /* An entry that is not in the table yet. */
 struct name_draft {
@@ -68,9 +76,12 @@ static struct etch_name *find_in_bucket(struct etch_name *name, const struct nam
 }
 
 struct etch_name *names_find(unsigned kind, const struct naming *naming) {
+    if (!name_index()) {
+        return NULL;
+    }
     struct name_draft draft;
     draft_name(&draft, kind, naming);
-    return find_in_bucket(LOAD(&name_table.buckets[draft.hash % NAME_BUCKETS]), &draft);
+    return find_in_bucket(LOAD(&name_index()->buckets[draft.hash % NAME_BUCKETS]), &draft);
 }
 
 static struct etch_name *make_name(const struct name_draft *draft, struct category *category) {
@@ -87,16 +98,19 @@ static struct etch_name *make_name(const struct name_draft *draft, struct catego
         draft->entry.kind >= ENTRY_PRIVATE_CATEGORY ? 0 : FETCH_ADD(&name_table.last_id, 1) + 1;
     name->entry.check = name_entry_check(&name->entry);
     if (name_site(name)) {
-        STORE_RELEASE(&name_table.by_site[name_site(name)], name);
+        STORE_RELEASE(&name_index()->by_site[name_site(name)], name);
     }
     return name;
 }
 
 struct etch_name *names_intern(unsigned kind, const struct naming *naming,
                                struct category *category) {
+    if (!pages_allocate_once(&name_table.index, sizeof(struct name_index))) {
+        return NULL;
+    }
     struct name_draft draft;
     draft_name(&draft, kind, naming);
-    struct etch_name **bucket = &name_table.buckets[draft.hash % NAME_BUCKETS];
+    struct etch_name **bucket = &name_index()->buckets[draft.hash % NAME_BUCKETS];
     struct etch_name *first = LOAD(bucket);
     struct etch_name *made = NULL;
     do {
@@ -144,8 +158,9 @@ const struct etch_name *names_publish(enum entry_kind kind, const struct naming 
 /* Copies them to the store unless that is NULL. */
 static uint64_t visit_names(struct store *store) {
     uint64_t count = 0;
-    for (size_t i = 0; i < NAME_BUCKETS; i++) {
-        for (const struct etch_name *name = LOAD(&name_table.buckets[i]); name; name = name->next) {
+    for (size_t i = 0; name_index() && i < NAME_BUCKETS; i++) {
+        for (const struct etch_name *name = LOAD(&name_index()->buckets[i]); name;
+             name = name->next) {
             count++;
             if (store) {
                 copy_name(store, name);
@@ -164,7 +179,7 @@ uint64_t names_count(void) {
 }
 
 const struct etch_name *names_of_site(uint32_t site) {
-    return LOAD_ACQUIRE(&name_table.by_site[site]);
+    return site ? LOAD_ACQUIRE(&name_index()->by_site[site]) : NULL;
 }
 
 struct naming name_naming(const struct etch_name *name) {

@@ -48,6 +48,15 @@ void *pages_allocate(size_t bytes) {
 #endif
 }
 
+void *pages_allocate_once(void **place, size_t bytes) {
+    void *pages = LOAD(place);
+    void *fresh = pages ? NULL : pages_allocate(bytes);
+    if (fresh && !COMPARE_SWAP(place, &pages, fresh)) {
+        pages_free(fresh, bytes);
+    }
+    return LOAD(place);
+}
+
 void pages_free(void *pages, size_t bytes) {
 #ifdef ETCH_SANITIZED
     munmap(pages, bytes);
@@ -136,12 +145,18 @@ int file_write_at(int descriptor, const void *bytes, size_t length, uint64_t off
 
 /* For a file system without fallocate. An append lands past whatever racing threads wrote. */
 static int append_zeroes(int descriptor, uint64_t end) {
-    static char zeroes[8 * BLOCK_BYTES];
+    enum {
+        ZEROES_BYTES = 8 * BLOCK_BYTES
+    };
+    static void *zeroes;
+    if (!pages_allocate_once(&zeroes, ZEROES_BYTES)) {
+        return -ENOMEM;
+    }
     int result = result_of(syscall(SYS_fcntl, descriptor, (long)F_SETFL, (long)O_APPEND));
     struct stat status;
     while (result >= 0 && fstat(descriptor, &status) == 0 && (uint64_t)status.st_size < end) {
-        size_t length = lesser(sizeof zeroes, end - (uint64_t)status.st_size);
-        result = result_of(syscall(SYS_write, descriptor, zeroes, length));
+        size_t length = lesser(ZEROES_BYTES, end - (uint64_t)status.st_size);
+        result = result_of(syscall(SYS_write, descriptor, LOAD(&zeroes), length));
     }
     return result < 0 ? result : 0;
 }

@@ -12,6 +12,9 @@
 
 /* Zeroed pages, or NULL. */
 INTERNAL void *pages_allocate(size_t bytes);
+/* The pages at `*place`, allocated by whoever asks first; or NULL. Large tables go here and not in
+ * static data, which a host's conservative collector would scan, and size its heap by. */
+INTERNAL void *pages_allocate_once(void **place, size_t bytes);
 INTERNAL void pages_free(void *pages, size_t bytes);
 /* A shared mapping of a file, or of memory for a descriptor of -1. NULL on failure. */
 INTERNAL void *pages_map(int descriptor, size_t bytes);
