@@ -154,6 +154,14 @@ static void add_event_by_id(struct decoder *decoder, struct decoded_event *decod
     builder_add(decoder->builder, event);
 }
 
+/* As in Perfetto, a track whose descriptor gives no name takes that of its first event. */
+static void name_track(struct decoder *decoder, const struct track_entry *entry, string_id name) {
+    struct track *track = catalog_track(decoder->tracks.catalog, entry->track);
+    if (!track->name) {
+        track->name = entry->uuid ? name : string_intern_text(decoder->strings, "Default Track");
+    }
+}
+
 static void hand_on_event(struct decoder *decoder, struct decoded_event *decoded) {
     struct event *event = &decoded->event;
     struct track_entry *entry = tracks_at(&decoder->tracks, decoded->track);
@@ -173,6 +181,9 @@ static void hand_on_event(struct decoder *decoder, struct decoded_event *decoded
     } else if (entry->role == ROLE_LANE && (decoded->phase == 'B' || decoded->phase == 'E')) {
         add_to_lane(decoder, entry, event);
     } else {
+        if (entry->role == ROLE_SPANS || entry->role == ROLE_UNDESCRIBED) {
+            name_track(decoder, entry, event->name);
+        }
         builder_add(decoder->builder, event);
     }
 }

@@ -101,7 +101,7 @@ static bool parse_thread(struct tracks *tracks, struct wire bytes, struct track_
 static void set_counter_type(struct tracks *tracks, uint64_t type, struct track_entry *entry) {
     entry->scale.is_thread_time = type == COUNTER_TYPE_THREAD_TIME;
     if (!entry->name && (entry->scale.is_thread_time || type == COUNTER_TYPE_INSTRUCTIONS)) {
-        const char *name = entry->scale.is_thread_time ? "thread_time" : "thread_instructions";
+        const char *name = entry->scale.is_thread_time ? "thread_time" : "thread_instruction_count";
         entry->name = string_intern_text(&tracks->catalog->strings, name);
     }
 }
