@@ -81,7 +81,7 @@ static inline void etch_trace_counters_(const etch_name *handle, const char *sub
         etch_trace_handle_(&etch_cache_, category, etch_is_constant_ != 0 ? (name) : ETCH_NULL_)
 #define ETCH_TRACE_SUB_(name) (etch_is_constant_ != 0 ? ETCH_NULL_ : (name))
 
-#define ETCH_TRACE_ROOM_(later, key, value) +1
+#define ETCH_TRACE_ROOM_(later, key, value) +1 /* NOLINT(bugprone-macro-parentheses) */
 #define ETCH_TRACE_STORE_(later, key, value) \
     etch_values_[etch_count_++] =            \
         etch_arg_of_(key, ETCH_CAST_(uint64_t, ETCH_TYPE_OF_(value)), ETCH_VALUE_OF_(value)),
