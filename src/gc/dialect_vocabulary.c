@@ -42,10 +42,10 @@ struct vocabulary {
     struct keys keys;
     uint8_t *role_of_name;
     struct map flags_of_text;
-    struct map collectors;            /* by process, name and instance */
-    struct map cycles;                /* by collector and id */
-    struct map cycles_with_beginning; /* by index */
-    struct map cut_index;             /* into `cut`, by track and number */
+    struct map collectors; /* by process, name and instance */
+    struct map cycles;     /* by collector and id */
+    size_t begun_count;    /* cycles from this index on are known only from their pauses */
+    struct map cut_index;  /* into `cut`, by track and number */
     VECTOR(struct timing) cut;
 };
 
@@ -185,7 +185,7 @@ static uint32_t cycle_add(struct vocabulary *self, struct subject subject) {
 
 static void read_amounts(struct vocabulary *self, uint32_t span, uint32_t index) {
     struct gc_cycle *cycle = &self->draft->model->cycles.items[index];
-    if (map_get(&self->cycles_with_beginning, index, 0) != MAP_ABSENT) {
+    if (index < self->begun_count) {
         for (size_t i = 0; i < GC_AMOUNT_COUNT; i++) {
             gc_add_known(&cycle->amounts[i],
                          gc_span_integer(self->trace, span, self->keys.amounts[i]));
@@ -204,7 +204,7 @@ static void read_amounts(struct vocabulary *self, uint32_t span, uint32_t index)
 static void read_cycle(struct vocabulary *self, struct subject subject) {
     uint32_t span = subject.span;
     uint32_t index = cycle_add(self, subject);
-    *map_place(&self->cycles_with_beginning, index, 0) = index;
+    self->begun_count = index + 1;
     struct gc_cycle *cycle = &self->draft->model->cycles.items[index];
     track_id thread = thread_of(self, span);
     cycle->track =
@@ -375,7 +375,6 @@ static void recognise(struct gc_draft *draft) {
     map_free(&self.flags_of_text);
     map_free(&self.collectors);
     map_free(&self.cycles);
-    map_free(&self.cycles_with_beginning);
     map_free(&self.cut_index);
     VECTOR_FREE(&self.cut);
 }
