@@ -82,13 +82,12 @@ ETCH_API_ etch_gc_cycle etch_gc_cycle_begin(etch_gc *gc, const char *kind, const
     ETCH_STUB_(etch_gc_cycle none; none.gc = gc; none.token = 0; (void)kind; (void)cause;
                (void)flags; return none;);
 ETCH_API_ void etch_gc_cycle_end(etch_gc_cycle cycle) ETCH_STUB_((void)cycle;);
-/* The cycle begun last, ended or not: what lazy sweeping is charged to. No cycle before the first.
- */
+/* The cycle begun last, ended or not, which lazy sweeping is charged to. At first, no cycle. */
 ETCH_API_ etch_gc_cycle etch_gc_latest(etch_gc *gc)
     ETCH_STUB_(etch_gc_cycle none; none.gc = gc; none.token = 0; return none;);
 
-/* A pause or phase ends on the thread, and in the fiber, that began it. An end acts on the cycle's
- * innermost one there, or with none on the collector's. They need not end in order. */
+/* A pause or phase ends on the thread that began it, or in that fiber on any thread. An end acts on
+ * the cycle's innermost one there, or with none on the collector's. They need not end in order. */
 ETCH_API_ void etch_gc_pause_begin(etch_gc_cycle cycle) ETCH_STUB_((void)cycle;);
 ETCH_API_ void etch_gc_pause_end(etch_gc_cycle cycle) ETCH_STUB_((void)cycle;);
 ETCH_API_ void etch_gc_phase_begin(etch_gc_cycle cycle, unsigned kind, const char *label)
@@ -142,8 +141,7 @@ typedef struct etch_gc_stats {
     int64_t revoked_bytes;
     int64_t scanned_bytes;
     int64_t promoted_bytes;
-    /* freed_bytes * 1000 / (whole milliseconds + 1); 0 if freed_bytes is negative or none has ended
-     */
+    /* freed_bytes * 1000 / (whole ms + 1); 0 if that is negative, or if no cycle has ended */
     int64_t throughput_bytes_per_s;
 
     uint64_t pause_count;
@@ -171,8 +169,7 @@ static inline etch_gc_stats etch_gc_stats_init_(void) {
 
 /* These return 0 or -errno. A cycle can be read while it runs, and until at least 8 later ones have
  * begun after its end; then it is -ENOENT. Each figure is exact, but while other threads are adding
- * to them the figures are not all of one moment. Under ETCH_DISABLE the stats are left as they are.
- */
+ * to them they are not all of one moment. Under ETCH_DISABLE the stats are left as they are. */
 ETCH_API_ int etch_gc_read_cycle(etch_gc_cycle cycle, etch_gc_stats *stats)
     ETCH_STUB_((void)cycle; (void)stats; return 0;);
 ETCH_API_ int etch_gc_read_totals(etch_gc *gc, etch_gc_stats *stats)

@@ -1,0 +1,30 @@
+# The collector API and the Boehm adapter, with the programs that their tests record.
+add_executable(gc_scenarios scenarios.c)
+target_link_libraries(gc_scenarios PRIVATE etch::etch)
+etch_add_python_test(test_gc_api.py)
+
+if(TARGET PkgConfig::CMOCKA)
+  foreach(name gc_read_back_test gc_threads_test)
+    add_executable(${name} ${name}.c)
+    target_include_directories(${name} PRIVATE ..)
+    target_link_libraries(${name} PRIVATE etch::etch PkgConfig::CMOCKA)
+    add_test(NAME ${name} COMMAND ${name})
+  endforeach()
+endif()
+
+if(TARGET etch_boehm)
+  etch_add_python_test(test_boehm.py)
+  find_library(ETCH_LIBGC gc REQUIRED)
+  add_executable(boehm_host boehm_host.c)
+  target_link_libraries(boehm_host PRIVATE ${ETCH_LIBGC} Threads::Threads)
+
+  add_executable(boehm_linked_host boehm_host.c)
+  target_compile_definitions(boehm_linked_host PRIVATE LINKS_ADAPTER)
+  target_link_libraries(boehm_linked_host PRIVATE etch::boehm ${ETCH_LIBGC})
+
+  add_executable(boehm_late_host boehm_late_host.c)
+  target_link_libraries(boehm_late_host PRIVATE ${CMAKE_DL_LIBS})
+  add_library(boehm_plugin MODULE boehm_host.c)
+  target_compile_definitions(boehm_plugin PRIVATE main=plugin_main)
+  target_link_libraries(boehm_plugin PRIVATE ${ETCH_LIBGC} Threads::Threads)
+endif()
