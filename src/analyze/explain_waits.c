@@ -19,11 +19,13 @@ static uint8_t *inherit_roles(const struct subjects *subjects) {
     return roles;
 }
 
+/* Summed over the links, so that a queue which every slow span sat in outranks one stray link. */
 static double extra_wait_ns(const struct link_wait *wait) {
     if (!wait->slow_count) {
         return -INFINITY;
     }
-    return wait->slow_ns - (wait->typical_count ? wait->typical_ns : 0);
+    double typical_ns = wait->typical_count ? wait->typical_ns : 0;
+    return (wait->slow_ns - typical_ns) * (double)wait->slow_count;
 }
 
 static bool wait_before(const void *a, const void *b, const void *context) {
