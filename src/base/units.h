@@ -27,7 +27,7 @@ bool parse_bytes(const char *text, uint64_t *bytes);
 
 static inline int64_t add_saturating(int64_t a, int64_t b) {
     int64_t sum;
-    if (__builtin_add_overflow(a, b, &sum)) {
+    if (__builtin_add_overflow(a, b, &sum) || sum == UNKNOWN) {
         return a < 0 ? INT64_MIN + 1 : INT64_MAX;
     }
     return sum;
