@@ -66,6 +66,7 @@ struct census *census_create(void) {
     struct census *census = memory_allocate(1, sizeof *census);
     census->sink = (struct sink){
         .wants_last_args = true,
+        .skips_self_time = true,
         .span_open = open_span,
         .span_close = close_span,
         .sample = count_sample,

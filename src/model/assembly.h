@@ -1,8 +1,10 @@
 /* The inside of the builder, shared by its parts. Nothing outside src/model includes this.
  *
  *   builder.c   routes each event
+ *   sieve.c     lets go of the events that the selection does not need
  *   waiting.c   sorts and pairs the events of a track that came in any order
  *   async.c     pairs async events by id, and lays them out on tracks
+ *   joining.c   adds what an end carries to its begin
  *   nesting.c   the one stack machine: parents, depth and self time
  *   ordered.c   feeds that machine directly
  *   links.c     joins the ends of links
@@ -30,7 +32,7 @@ struct waiting_event {
     string_id category;
     string_id name;
     struct attachments attached;
-    uint32_t begin_depth;  /* of a begin, its place on the stack of begins from 1; else 0 */
+    uint32_t begin_depth;  /* of a begin or instant, its place on the stack of begins from 1 */
     uint32_t async_origin; /* in builder.async_origins, or NONE */
     uint8_t kind;
     uint8_t flags;
@@ -38,8 +40,12 @@ struct waiting_event {
 
 struct waiting_track {
     VECTOR(struct waiting_event) events;
-    size_t begins;
-    size_t ends;
+    bool is_listed; /* in builder.waiting_tracks */
+    bool has_pairs;
+    /* Begins less ends: in all, and of those that were let go before and after the window. */
+    int64_t unended;
+    int64_t open_early;
+    int64_t open_late;
 };
 
 /* An async or object event. */
@@ -92,9 +98,13 @@ struct builder {
     struct sink *sink;
     struct warnings *warnings;
     struct selector selector;
+    struct survey *survey_to_fill; /* or NULL */
+    const struct survey *survey;   /* or NULL */
+    bool has_early_async_begins;   /* they were let go, so their ends are not stray */
+    bool has_dropped_link_ends;
 
     VECTOR(struct waiting_track) waiting; /* by track */
-    VECTOR(track_id) waiting_tracks;      /* those that have events */
+    VECTOR(track_id) waiting_tracks;      /* those that are in use */
     arg_vector args;
     VECTOR(struct identified_event) async_events;
     VECTOR(struct async_origin) async_origins;
@@ -105,8 +115,7 @@ struct builder {
     struct map id_spaces;
     struct map expected_streams;    /* (process, stream id) */
     VECTOR(uint32_t) stream_counts; /* by process */
-    bool has_shared_process;
-    VECTOR(uint32_t) string_marks; /* scratch, by string; all 0 between uses */
+    VECTOR(uint32_t) string_marks;  /* scratch, by string; all 0 between uses */
 };
 
 /* builder.c */
@@ -115,15 +124,24 @@ uint32_t *builder_string_mark(struct builder *builder, string_id string);
 /* A number for the set of ids that `id` belongs to. */
 uint32_t builder_id_space(struct builder *builder, const struct event_id *id, track_id track,
                           string_id category, string_id name);
+bool identified_event_before(const void *a, const void *b, const void *context);
+/* Do several streams bring this track's spans? They then wait for the last source. */
+bool builder_track_is_shared(const struct builder *builder, track_id track);
+
+/* joining.c */
 /* Adds a later event's values and links to an earlier one's. */
 void builder_join_attachments(struct builder *builder, struct attachments *to,
                               const struct attachments *from);
 /* Of values with one key, keeps the last. Returns the new count. */
 size_t builder_drop_repeated_keys(struct builder *builder, struct arg *args, size_t count);
-bool identified_event_before(const void *a, const void *b, const void *context);
+
+/* sieve.c: for the events of spans, instants and links. */
+bool sieve_admit(struct builder *builder, const struct event *event, int64_t duration_ns);
 
 /* waiting.c */
+struct waiting_track *waiting_track(struct builder *builder, track_id track);
 void waiting_add(struct builder *builder, track_id track, const struct waiting_event *event);
+/* Both leave the shared tracks waiting, as long as there are any. */
 void waiting_flush(struct builder *builder);
 void waiting_discard(struct builder *builder);
 

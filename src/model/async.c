@@ -143,7 +143,7 @@ static void end_span(struct pairing *pairing, uint32_t group_number,
     struct builder *builder = pairing->builder;
     struct begin *begin = find_begin(pairing, group_number, event->name);
     if (!begin) {
-        if (!(event->flags & EVENT_MAY_BE_STRAY)) {
+        if (!(event->flags & EVENT_MAY_BE_STRAY) && !builder->has_early_async_begins) {
             warnings_note(builder->warnings, "stray_async_end",
                           "%s: at %s: async span \"%s\" ends but never began, and was skipped",
                           builder_source_name(builder), format_exact_time(event->time_ns).text,

@@ -3,8 +3,6 @@
 #include "model/args.h"
 #include "model/assembly.h"
 
-#include <string.h>
-
 struct builder *builder_create(struct catalog *catalog, const struct selection *selection,
                                struct sink *sink, struct warnings *warnings) {
     struct builder *builder = memory_allocate(1, sizeof *builder);
@@ -13,6 +11,14 @@ struct builder *builder_create(struct catalog *catalog, const struct selection *
     builder->warnings = warnings;
     selector_init(&builder->selector, selection, catalog);
     return builder;
+}
+
+void builder_fill_survey(struct builder *builder, struct survey *survey) {
+    builder->survey_to_fill = survey;
+}
+
+void builder_use_survey(struct builder *builder, const struct survey *survey) {
+    builder->survey = survey;
 }
 
 struct catalog *builder_catalog(struct builder *builder) {
@@ -55,67 +61,24 @@ uint32_t builder_id_space(struct builder *builder, const struct event_id *id, tr
                       map_pair(process, id->scope << 1 | id->is_text));
 }
 
+bool builder_track_is_shared(const struct builder *builder, track_id track) {
+    process_id process = catalog_track(builder->catalog, track)->process;
+    return process < builder->stream_counts.count && builder->stream_counts.items[process] > 1;
+}
+
 bool identified_event_before(const void *a, const void *b, const void *context) {
     (void)context;
     return ((const struct identified_event *)a)->time_ns <
            ((const struct identified_event *)b)->time_ns;
 }
 
-size_t builder_drop_repeated_keys(struct builder *builder, struct arg *args, size_t count) {
-    if (count < 2) {
-        return count;
-    }
-    for (size_t i = 0; i < count; i += arg_extent(&args[i])) {
-        ++*builder_string_mark(builder, args[i].key);
-    }
-    size_t kept = 0;
-    for (size_t i = 0, extent; i < count; i += extent) {
-        extent = arg_extent(&args[i]);
-        if (--*builder_string_mark(builder, args[i].key) == 0) {
-            memmove(args + kept, args + i, extent * sizeof *args);
-            kept += extent;
-        }
-    }
-    return kept;
-}
-
-void builder_join_attachments(struct builder *builder, struct attachments *to,
-                              const struct attachments *from) {
-    if (to->arg_count == 0) {
-        to->first_arg = from->first_arg;
-        to->arg_count = from->arg_count;
-    } else if (from->arg_count > 0) {
-        size_t count = to->arg_count + from->arg_count;
-        VECTOR_RESERVE(&builder->args, builder->args.count + count);
-        struct arg *joined = builder->args.items + builder->args.count;
-        memcpy(joined, builder->args.items + to->first_arg, to->arg_count * sizeof *joined);
-        memcpy(joined + to->arg_count, builder->args.items + from->first_arg,
-               from->arg_count * sizeof *joined);
-        to->first_arg = (uint32_t)builder->args.count;
-        to->arg_count = (uint32_t)builder_drop_repeated_keys(builder, joined, count);
-        builder->args.count += to->arg_count;
-    }
-    uint32_t *tail = &to->first_link;
-    while (*tail != NONE) {
-        tail = &builder->link_ends.items[*tail].next;
-    }
-    *tail = from->first_link;
-}
-
-/* Keeps no values of an event that cannot be selected, so that a slice of a huge trace is small. */
 static struct attachments attach(struct builder *builder, const struct event *event,
                                  arg_vector *args) {
     struct attachments attached = {.first_link = NONE};
     if (event->link_count > 0) {
         attached.first_link = links_add(builder, event, event->track);
     }
-    if (event->args.count == 0 || !builder->sink->wants_args) {
-        return attached;
-    }
-    struct selector *selector = &builder->selector;
-    bool is_end = event->kind == EVENT_END || event->kind == EVENT_ASYNC_END;
-    if (is_end ? event->time_ns >= selector->from_ns
-               : selector_has_event(selector, event->category, event->name, event->time_ns)) {
+    if (event->args.count > 0 && builder_wants_args_of(builder, event)) {
         attached.first_arg = (uint32_t)args->count;
         attached.arg_count = (uint32_t)event->args.count;
         VECTOR_APPEND(args, event->args.items, event->args.count);
@@ -125,11 +88,7 @@ static struct attachments attach(struct builder *builder, const struct event *ev
 
 static void add_to_track(struct builder *builder, const struct event *event, int64_t duration_ns) {
     bool is_link = event->kind == EVENT_LINK || event->kind == EVENT_LINK_TO_NEXT;
-    bool pairs = event->kind == EVENT_BEGIN || event->kind == EVENT_END;
-    if (!selector_has_track(&builder->selector, event->track) ||
-        (is_link && !builder->sink->link) ||
-        (!pairs && !is_link && event->link_count == 0 &&
-         event->time_ns < builder->selector.from_ns)) {
+    if (is_link && !builder->sink->link) {
         return;
     }
     bool has_cpu = event->kind != EVENT_INSTANT && event->cpu_ns >= 0;
@@ -193,18 +152,21 @@ void builder_add(struct builder *builder, const struct event *event) {
     }
     struct extent *life = &catalog_track(builder->catalog, event->track)->life;
     extent_include(life, event->time_ns);
-    if (duration_ns > 0) {
+    if (duration_ns > 0 && !(event->flags & EVENT_ABANDONED)) {
         extent_include(life, event->time_ns + duration_ns);
     }
 
     bool wants_spans = builder->sink->span_open || builder->sink->span_close;
     if (event->kind >= EVENT_OBJECT_CREATED) {
         add_object_event(builder, event);
-    } else if (wants_spans && event->kind >= EVENT_ASYNC_BEGIN &&
-               event->kind <= EVENT_ASYNC_INSTANT) {
-        VECTOR_PUSH(&builder->async_events, identify(builder, event, &builder->args));
-    } else if (wants_spans) {
-        add_to_track(builder, event, duration_ns);
+    } else if (builder->survey_to_fill) {
+        survey_note(builder->survey_to_fill, event, duration_ns);
+    } else if (wants_spans && sieve_admit(builder, event, duration_ns)) {
+        if (event_is_async(event)) {
+            VECTOR_PUSH(&builder->async_events, identify(builder, event, &builder->args));
+        } else {
+            add_to_track(builder, event, duration_ns);
+        }
     }
 }
 
@@ -248,16 +210,12 @@ void builder_begin_source(struct builder *builder, const char *name, const char 
 
 void builder_end_source(struct builder *builder) {
     async_flush(builder);
-    if (!builder->has_shared_process) {
-        waiting_flush(builder);
-    }
+    waiting_flush(builder);
 }
 
 void builder_drop_source(struct builder *builder) {
     builder->async_events.count = 0;
-    if (!builder->has_shared_process) {
-        waiting_discard(builder);
-    }
+    waiting_discard(builder);
     builder->catalog->sources.count--;
 }
 
@@ -270,6 +228,7 @@ static void include_extent(struct extent *extent, const struct extent *part) {
 
 void builder_finish(struct builder *builder) {
     struct catalog *catalog = builder->catalog;
+    VECTOR_FREE(&builder->stream_counts); /* no more streams will come */
     async_flush(builder);
     waiting_flush(builder);
     links_flush(builder);
@@ -286,7 +245,6 @@ void builder_finish(struct builder *builder) {
     }
     selector_free(&builder->selector);
     VECTOR_FREE(&builder->waiting);
-    VECTOR_FREE(&builder->stream_counts);
     VECTOR_FREE(&builder->string_marks);
     map_free(&builder->id_spaces);
     map_free(&builder->expected_streams);

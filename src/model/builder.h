@@ -10,6 +10,7 @@
 #include "model/catalog.h"
 #include "model/selection.h"
 #include "model/sink.h"
+#include "model/survey.h"
 
 struct builder;
 
@@ -21,6 +22,8 @@ struct warnings *builder_warnings(struct builder *builder);
 struct source *builder_source(struct builder *builder);
 /* If not, a reader may skip the values of spans, instants and snapshots. */
 bool builder_wants_args(const struct builder *builder);
+/* The same for the next event to be added, which has all but its values set. */
+bool builder_wants_args_of(struct builder *builder, const struct event *event);
 
 /* Copies the event, with its values and links. One whose times are out of range is counted in a
  * warning and left out. */
@@ -34,6 +37,9 @@ void builder_add_metadata(struct builder *builder, const struct metadata *metada
 
 struct builder *builder_create(struct catalog *catalog, const struct selection *selection,
                                struct sink *sink, struct warnings *warnings);
+/* The builder of a first pass fills a survey, and that of the second pass uses it. */
+void builder_fill_survey(struct builder *builder, struct survey *survey);
+void builder_use_survey(struct builder *builder, const struct survey *survey);
 void builder_begin_source(struct builder *builder, const char *name, const char *format);
 /* Hands on the source's spans. Links and objects wait, since they may cross sources. */
 void builder_end_source(struct builder *builder);

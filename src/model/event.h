@@ -64,9 +64,18 @@ enum link_role {
     LINK_LAST, /* an effect, after which the id is free to be used again */
 };
 
+/* What an end says of itself, where that is not what its span's event says. */
+struct link_label {
+    bool is_given;
+    string_id category;
+    string_id name;
+    int64_t time_ns; /* within TIME_LIMIT_NS */
+};
+
 struct link_end {
     struct event_id id;
     enum link_role role;
+    struct link_label label;
 };
 
 enum event_kind {
@@ -89,6 +98,8 @@ enum event_flags {
     EVENT_PROCESS_WIDE = 1 << 1, /* an instant that concerns the whole process */
     EVENT_GLOBAL = 1 << 2,       /* an instant that concerns every process */
     EVENT_MAY_BE_STRAY = 1 << 3, /* an async end whose begin may be lost, and counted already */
+    /* The next two bits are enum span_flags. */
+    EVENT_ABANDONED = 1 << 6, /* an EVENT_COMPLETE that nests by its duration, but is incomplete */
 };
 
 struct event {
@@ -107,5 +118,9 @@ struct event {
     const struct link_end *links; /* on a span's event or an instant, they bind to it */
     size_t link_count;
 };
+
+static inline bool event_is_async(const struct event *event) {
+    return event->kind >= EVENT_ASYNC_BEGIN && event->kind <= EVENT_ASYNC_INSTANT;
+}
 
 #endif

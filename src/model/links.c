@@ -1,5 +1,6 @@
 /* Joins the ends of links. Ends match by id; those that come as events of their own, by category
- * and name too. An end whose partner or span is missing makes no link. */
+ * and name too. An end whose partner or span is missing makes no link, nor does one outside the
+ * selected window. */
 #include "base/sort.h"
 #include "model/assembly.h"
 
@@ -13,14 +14,22 @@ uint32_t links_add(struct builder *builder, const struct event *event, track_id 
     uint32_t first = NONE;
     for (size_t i = 0; i < event->link_count; i++) {
         const struct link_end *end = &event->links[i];
+        struct link_label label = {true, category, name, event->time_ns};
+        if (end->label.is_given) {
+            label = end->label;
+        }
+        if (!selector_has_time(&builder->selector, label.time_ns)) {
+            builder->has_dropped_link_ends = true;
+            continue;
+        }
         struct bound_link_end bound = {
             .id = end->id.value,
-            .time_ns = event->time_ns,
+            .time_ns = label.time_ns,
             .space = builder_id_space(builder, &end->id, track, category, name),
             .handle = NONE,
             .next = first,
-            .category = category,
-            .name = name,
+            .category = label.category,
+            .name = label.name,
             .role = end->role,
         };
         first = (uint32_t)builder->link_ends.count;
@@ -82,12 +91,13 @@ static const struct bound_link_end *only_cause(const struct bound_link_end *ends
     return cause;
 }
 
-static void connect_ends_of_one_id(struct sink *sink, const struct bound_link_end *ends,
+static void connect_ends_of_one_id(const struct builder *builder, const struct bound_link_end *ends,
                                    size_t count) {
-    const struct bound_link_end *cause = only_cause(ends, count);
+    const struct bound_link_end *cause =
+        builder->has_dropped_link_ends ? NULL : only_cause(ends, count);
     for (const struct bound_link_end *end = ends; end < ends + count; end++) {
         if (end->role != LINK_OUT && cause) {
-            connect(sink, cause, end);
+            connect(builder->sink, cause, end);
         }
         if (end->role != LINK_IN) {
             cause = end->role == LINK_LAST ? NULL : end;
@@ -104,7 +114,7 @@ void links_flush(struct builder *builder) {
                ends[end].id == ends[first].id) {
             end++;
         }
-        connect_ends_of_one_id(builder->sink, ends + first, end - first);
+        connect_ends_of_one_id(builder, ends + first, end - first);
     }
     VECTOR_FREE(&builder->link_ends);
 }

@@ -15,7 +15,7 @@ void builder_expect_stream(struct builder *builder, process_id process, uint64_t
     if (*seen == MAP_ABSENT) {
         *seen = STREAM_EXPECTED;
         VECTOR_EXTEND(&builder->stream_counts, (size_t)process + 1);
-        builder->has_shared_process |= ++builder->stream_counts.items[process] > 1;
+        builder->stream_counts.items[process]++;
     }
 }
 
@@ -34,8 +34,7 @@ bool builder_wants_last_args(struct builder *builder) {
 struct span_stack *stack_create(struct builder *builder, track_id track) {
     struct span_stack *stack = memory_allocate(1, sizeof *stack);
     nesting_init(stack, builder, track);
-    process_id process = catalog_track(builder->catalog, track)->process;
-    if (process < builder->stream_counts.count && builder->stream_counts.items[process] > 1) {
+    if (builder_track_is_shared(builder, track)) {
         stack->waits = true;
         stack->sink = &no_sink;
     }

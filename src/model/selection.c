@@ -11,6 +11,14 @@ bool selection_is_everything(const struct selection *selection) {
            selection->names.count == 0 && !selection->keeps_name;
 }
 
+int64_t selection_from_ns(const struct selection *selection, int64_t start_ns) {
+    return selection->has_from ? add_saturating(start_ns, selection->from_ns) : INT64_MIN;
+}
+
+int64_t selection_to_ns(const struct selection *selection, int64_t start_ns) {
+    return selection->has_to ? add_saturating(start_ns, selection->to_ns) : INT64_MAX;
+}
+
 bool selection_has_name(const struct selection *selection, const char *name) {
     for (size_t i = 0; i < selection->names.count; i++) {
         if (glob_matches(slice_of(selection->names.items[i]), slice_of(name))) {

@@ -28,6 +28,10 @@ struct selection {
 bool selection_needs_survey(const struct selection *selection);
 bool selection_is_everything(const struct selection *selection);
 
+/* The window on the source's clock, for a trace that starts at `start_ns`. */
+int64_t selection_from_ns(const struct selection *selection, int64_t start_ns);
+int64_t selection_to_ns(const struct selection *selection, int64_t start_ns);
+
 bool selection_has_name(const struct selection *selection, const char *name);
 bool selection_has_category(const struct selection *selection, const char *category);
 bool selection_has_track(const struct selection *selection, const struct catalog *catalog,

@@ -8,12 +8,11 @@ enum track_verdict {
 
 void selector_init(struct selector *selector, const struct selection *selection,
                    struct catalog *catalog) {
-    int64_t start_ns = catalog->life.first_ns;
     *selector = (struct selector){
         .selection = selection,
         .catalog = catalog,
-        .from_ns = selection->has_from ? add_saturating(start_ns, selection->from_ns) : INT64_MIN,
-        .to_ns = selection->has_to ? add_saturating(start_ns, selection->to_ns) : INT64_MAX,
+        .from_ns = selection_from_ns(selection, catalog->life.first_ns),
+        .to_ns = selection_to_ns(selection, catalog->life.first_ns),
     };
 }
 

@@ -85,6 +85,7 @@ struct fiber_run {
 struct sink {
     bool wants_args;
     bool wants_last_args; /* only near the end of a source that was not closed, if that is cheap */
+    bool skips_self_time; /* it may then be wrong for a span that outlasts the selected window */
     uint32_t (*span_open)(struct sink *sink, const struct span *span);
     void (*span_close)(struct sink *sink, const struct span *span);
     void (*sample)(struct sink *sink, const struct sample *sample);

@@ -4,18 +4,27 @@
 
 enum {
     RANK_OF_INSTANT = -1,
-    RANK_OF_LINK = -2
+    RANK_OF_LINK = -2,
+    RANK_BY_PLACE = -3 /* yet to be taken from the begin before it */
 };
 
-void waiting_add(struct builder *builder, track_id track, const struct waiting_event *event) {
+struct waiting_track *waiting_track(struct builder *builder, track_id track) {
     VECTOR_EXTEND(&builder->waiting, (size_t)track + 1);
     struct waiting_track *waiting = &builder->waiting.items[track];
-    if (waiting->events.count == 0) {
+    if (!waiting->is_listed) {
+        waiting->is_listed = true;
         VECTOR_PUSH(&builder->waiting_tracks, track);
     }
+    return waiting;
+}
+
+void waiting_add(struct builder *builder, track_id track, const struct waiting_event *event) {
+    struct waiting_track *waiting = waiting_track(builder, track);
     VECTOR_PUSH(&waiting->events, *event);
-    waiting->begins += event->kind == EVENT_BEGIN;
-    waiting->ends += event->kind == EVENT_END;
+    if (event->kind == EVENT_BEGIN || event->kind == EVENT_END) {
+        waiting->has_pairs = true;
+        waiting->unended += event->kind == EVENT_BEGIN ? 1 : -1;
+    }
 }
 
 static bool is_earlier(const void *a, const void *b, const void *context) {
@@ -48,10 +57,24 @@ static void finish_span(struct builder *builder, struct waiting_event *begin,
     builder_join_attachments(builder, &begin->attached, &end->attached);
 }
 
+/* A span that began before the window is not selected, but bounds the incomplete ones inside it. */
+static struct waiting_event stand_in_for_early_span(const struct builder *builder,
+                                                    const struct waiting_event *end) {
+    int64_t start_ns = builder->selector.from_ns - 1;
+    return (struct waiting_event){
+        .time_ns = start_ns,
+        .duration_ns = end->time_ns - start_ns,
+        .cpu_ns = UNKNOWN,
+        .attached.first_link = NONE,
+        .async_origin = NONE,
+        .kind = EVENT_COMPLETE,
+    };
+}
+
 /* Gives each begin its duration, and removes the ends. A name's mark counts its open spans. */
 static void pair_by_stack(struct builder *builder, track_id track, struct waiting_track *waiting) {
     struct waiting_event *events = waiting->events.items;
-    bool has_extra_ends = waiting->ends > waiting->begins;
+    bool has_extra_ends = waiting->unended < 0;
     VECTOR(size_t) open = {0};
     size_t kept = 0;
     for (size_t i = 0; i < waiting->events.count; i++) {
@@ -60,9 +83,14 @@ static void pair_by_stack(struct builder *builder, track_id track, struct waitin
             VECTOR_PUSH(&open, kept);
             event.begin_depth = (uint32_t)open.count;
             ++*builder_string_mark(builder, event.name);
+        } else if (event.kind == EVENT_INSTANT) {
+            event.begin_depth = (uint32_t)open.count + 1;
         }
         if (event.kind != EVENT_END) {
             events[kept++] = event;
+        } else if (open.count == 0 && waiting->open_early > 0) {
+            waiting->open_early--;
+            events[kept++] = stand_in_for_early_span(builder, &event);
         } else if (open.count == 0 ||
                    (has_extra_ends && event.name && !*builder_string_mark(builder, event.name))) {
             warn_of(builder, "stray_end", track, &event, "ends no open span, and was skipped");
@@ -79,21 +107,35 @@ static void pair_by_stack(struct builder *builder, track_id track, struct waitin
     VECTOR_FREE(&open);
 }
 
+/* An instant that a begin of its own time follows is no part of that span. */
+static void rank_instants(struct waiting_track *waiting) {
+    int64_t next_begin_ns = UNKNOWN;
+    for (size_t i = waiting->events.count; i-- > 0;) {
+        struct waiting_event *event = &waiting->events.items[i];
+        if (event->kind == EVENT_BEGIN) {
+            next_begin_ns = event->time_ns;
+        } else if (event->kind == EVENT_INSTANT && event->time_ns == next_begin_ns) {
+            event->rank = RANK_BY_PLACE;
+        }
+    }
+}
+
 /* Of spans that start together the longer is the outer. An empty span made of a begin and an end
  * takes the rank of the begin before it, so that it stays where the source put it. */
 static void assign_ranks(struct waiting_track *waiting) {
     const struct waiting_event *last_begin = NULL;
     for (size_t i = 0; i < waiting->events.count; i++) {
         struct waiting_event *event = &waiting->events.items[i];
-        if (event->kind == EVENT_INSTANT) {
+        if (event->rank == RANK_BY_PLACE ||
+            (event->kind == EVENT_BEGIN && event->duration_ns == 0)) {
+            bool follows = last_begin && last_begin->time_ns == event->time_ns;
+            event->rank = follows ? last_begin->rank : INT64_MAX - 1;
+        } else if (event->kind == EVENT_INSTANT) {
             event->rank = RANK_OF_INSTANT;
         } else if (event->kind == EVENT_LINK) {
             event->rank = RANK_OF_LINK;
         } else if (event->kind == EVENT_LINK_TO_NEXT) {
             event->rank = INT64_MAX;
-        } else if (event->kind == EVENT_BEGIN && event->duration_ns == 0) {
-            bool follows = last_begin && last_begin->time_ns == event->time_ns;
-            event->rank = follows ? last_begin->rank : INT64_MAX - 1;
         } else {
             event->rank = event->duration_ns == UNKNOWN ? INT64_MAX - 1 : event->duration_ns;
         }
@@ -130,7 +172,8 @@ static void close_all_but_ancestors(struct replay *replay, const struct waiting_
         overlaps |= nesting_at(stack, 0)->end_ns > event->time_ns;
         close_innermost(replay);
     }
-    if (overlaps && event->async_origin == NONE) {
+    if (overlaps && event->async_origin == NONE &&
+        selector_has_time(&replay->builder->selector, event->time_ns)) {
         warn_of(replay->builder, "overlap", stack->track, event,
                 "starts inside another span and outlasts it; both were kept");
     }
@@ -143,7 +186,8 @@ static void replay_span(struct replay *replay, const struct waiting_event *event
 
     /* An incomplete span is taken to last as long as its parent. */
     int64_t end_ns = stack->depth > 0 ? nesting_at(stack, 0)->end_ns : INT64_MAX;
-    unsigned flags = event->flags | (event->kind == EVENT_INSTANT ? SPAN_INSTANT : 0);
+    unsigned flags = event->flags & ~EVENT_ABANDONED;
+    flags |= event->kind == EVENT_INSTANT ? SPAN_INSTANT : 0;
     if (event->duration_ns != UNKNOWN) {
         end_ns = event->time_ns + event->duration_ns;
     } else if (end_ns == INT64_MAX) {
@@ -154,7 +198,7 @@ static void replay_span(struct replay *replay, const struct waiting_event *event
         nesting_open(stack, event->category, event->name, flags, event->time_ns);
     open->end_ns = end_ns;
     open->begin_depth = event->begin_depth;
-    open->span.duration_ns = event->duration_ns;
+    open->span.duration_ns = event->flags & EVENT_ABANDONED ? UNKNOWN : event->duration_ns;
     open->span.cpu_ns = event->cpu_ns;
     if (event->attached.arg_count > 0) {
         open->span.args.items = builder->args.items + event->attached.first_arg;
@@ -182,9 +226,10 @@ static void replay_link(struct replay *replay, const struct waiting_event *event
 }
 
 static void replay_track(struct replay *replay, track_id track, struct waiting_track *waiting) {
-    if (waiting->begins + waiting->ends > 0) {
+    if (waiting->has_pairs) {
         VECTOR_SORT(&waiting->events, is_earlier, NULL);
         pair_by_stack(replay->builder, track, waiting);
+        rank_instants(waiting);
     }
     assign_ranks(waiting);
     VECTOR_SORT(&waiting->events, goes_first, NULL);
@@ -210,8 +255,10 @@ void waiting_flush(struct builder *builder) {
     struct replay replay = {.builder = builder};
     for (size_t i = 0; i < builder->waiting_tracks.count; i++) {
         track_id track = builder->waiting_tracks.items[i];
-        replay_track(&replay, track, &builder->waiting.items[track]);
-        VECTOR_FREE(&builder->waiting.items[track].events);
+        if (!builder_track_is_shared(builder, track)) {
+            replay_track(&replay, track, &builder->waiting.items[track]);
+            VECTOR_FREE(&builder->waiting.items[track].events);
+        }
     }
     nesting_free(&replay.stack);
     VECTOR_FREE(&replay.links_to_next);
@@ -219,12 +266,21 @@ void waiting_flush(struct builder *builder) {
 }
 
 void waiting_discard(struct builder *builder) {
+    size_t kept = 0;
     for (size_t i = 0; i < builder->waiting_tracks.count; i++) {
-        struct waiting_track *waiting = &builder->waiting.items[builder->waiting_tracks.items[i]];
-        VECTOR_FREE(&waiting->events);
-        *waiting = (struct waiting_track){0};
+        track_id track = builder->waiting_tracks.items[i];
+        struct waiting_track *waiting = &builder->waiting.items[track];
+        if (builder_track_is_shared(builder, track)) {
+            builder->waiting_tracks.items[kept++] = track;
+        } else {
+            VECTOR_FREE(&waiting->events);
+            *waiting = (struct waiting_track){0};
+        }
     }
-    VECTOR_FREE(&builder->waiting_tracks);
-    VECTOR_FREE(&builder->args);
-    VECTOR_FREE(&builder->async_origins);
+    builder->waiting_tracks.count = kept;
+    if (kept == 0) {
+        VECTOR_FREE(&builder->waiting_tracks);
+        VECTOR_FREE(&builder->args);
+        VECTOR_FREE(&builder->async_origins);
+    }
 }

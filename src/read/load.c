@@ -9,6 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    EVENTS_WORTH_A_PASS = 100000
+};
+
 struct file {
     const char *path;
     bool may_fail;     /* it was found in a directory */
@@ -139,9 +143,9 @@ static bool read_file(const struct load *load, const struct file *file, struct b
     return succeeded;
 }
 
-static bool read_files(const struct load *load, const file_vector *files, struct error *error) {
-    struct builder *builder =
-        builder_create(load->catalog, load->selection, load->sink, load->warnings);
+/* Finishes the builder. */
+static bool read_files(const struct load *load, const file_vector *files, struct builder *builder,
+                       struct error *error) {
     for (size_t i = 0; files->count > 1 && i < files->count; i++) {
         preview_file(&files->items[i], builder);
     }
@@ -161,8 +165,13 @@ static bool read_files(const struct load *load, const file_vector *files, struct
     return succeeded;
 }
 
-/* Reads everything once for the catalog alone: the trace's start, and the threads' names. */
-static bool survey(const struct load *load, const file_vector *files, struct error *error) {
+static struct builder *builder_for(const struct load *load) {
+    return builder_create(load->catalog, load->selection, load->sink, load->warnings);
+}
+
+/* Reads everything for the survey and the catalog alone: the trace's start, the threads' names. */
+static bool survey_files(const struct load *load, const file_vector *files, struct survey *survey,
+                         struct error *error) {
     struct warnings repeated_later = {0};
     struct load surveying = {
         .selection = &(struct selection){.has_from = false},
@@ -170,11 +179,47 @@ static bool survey(const struct load *load, const file_vector *files, struct err
         .sink = &(struct sink){0},
         .warnings = &repeated_later,
     };
-    bool succeeded = read_files(&surveying, files, error);
+    struct builder *builder = builder_for(&surveying);
+    if (load->selection->has_to) {
+        builder_fill_survey(builder, survey);
+    }
+    bool succeeded = read_files(&surveying, files, builder, error);
     warnings_free(&repeated_later);
     load->catalog->sources.count = 0;
     load->catalog->metadata.count = 0;
     load->catalog->categories.count = 0;
+    return succeeded;
+}
+
+/* A survey has to guess the trace's start. After a wrong guess it is taken again, unless the events
+ * that it would let go are too few to be worth a pass. */
+static bool take_survey(const struct load *load, const file_vector *files, struct survey *survey,
+                        struct error *error) {
+    if (!survey_files(load, files, survey, error)) {
+        return false;
+    }
+    int64_t start_ns = load->catalog->life.first_ns;
+    if (survey->start_ns == start_ns) {
+        return true;
+    }
+    bool is_worth_a_pass = survey->event_count >= EVENTS_WORTH_A_PASS;
+    survey_free(survey);
+    if (is_worth_a_pass) {
+        survey_set_start(survey, start_ns);
+    }
+    return !is_worth_a_pass || survey_files(load, files, survey, error);
+}
+
+static bool read_selection(const struct load *load, const file_vector *files, struct error *error) {
+    struct survey survey = {.selection = load->selection};
+    bool succeeded =
+        !selection_needs_survey(load->selection) || take_survey(load, files, &survey, error);
+    if (succeeded) {
+        struct builder *builder = builder_for(load);
+        builder_use_survey(builder, survey.has_window ? &survey : NULL);
+        succeeded = read_files(load, files, builder, error);
+    }
+    survey_free(&survey);
     return succeeded;
 }
 
@@ -208,8 +253,7 @@ static bool load_all(const struct load *load, file_vector *files, struct error *
     for (size_t i = 0; (surveys || files->count > 1) && succeeded && i < files->count; i++) {
         succeeded = make_rereadable(load, &files->items[i], error);
     }
-    succeeded = succeeded && (!surveys || survey(load, files, error));
-    succeeded = succeeded && read_files(load, files, error);
+    succeeded = succeeded && read_selection(load, files, error);
     if (succeeded) {
         warn_of_loss(load);
     }

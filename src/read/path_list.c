@@ -13,16 +13,19 @@ static int is_visible(const struct dirent *entry) {
 
 static bool add_directory(struct path_list *list, const char *directory, struct error *error);
 
-/* Links to directories are not followed, since they may loop. Pipes and devices are left out. */
-static bool add_entry(struct path_list *list, const char *path, struct error *error) {
+/* Links to directories are not followed, since they may loop. Pipes and devices are left out.
+ * A directory that cannot be listed is added as a file, so that it fails as one bad file does. */
+static void add_entry(struct path_list *list, const char *path) {
     struct stat status;
     if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
-        return add_directory(list, path, error);
+        struct error met_again;
+        if (add_directory(list, path, &met_again)) {
+            return;
+        }
+    } else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        return;
     }
-    if (stat(path, &status) != 0 || S_ISREG(status.st_mode)) {
-        VECTOR_PUSH(&list->paths, memory_copy_text(path));
-    }
-    return true;
+    VECTOR_PUSH(&list->paths, memory_copy_text(path));
 }
 
 static bool add_directory(struct path_list *list, const char *directory, struct error *error) {
@@ -32,17 +35,16 @@ static bool add_directory(struct path_list *list, const char *directory, struct 
         return error_set(error, "%s: %s", directory, strerror(errno));
     }
     const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
-    bool succeeded = true;
     struct text path = {0};
     for (int i = 0; i < count; i++) {
         path.count = 0;
         text_format(&path, "%s%s%s", directory, slash, entries[i]->d_name);
-        succeeded = succeeded && add_entry(list, text_string(&path), error);
+        add_entry(list, text_string(&path));
         free(entries[i]);
     }
     text_free(&path);
     free(entries);
-    return succeeded;
+    return true;
 }
 
 bool path_list_add(struct path_list *list, const char *path, struct error *error) {

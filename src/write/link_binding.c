@@ -22,10 +22,17 @@ static uint32_t last_span_by(const struct trace *trace, track_id track, int64_t 
     return low > 0 ? rows.items[low - 1] : NONE;
 }
 
+/* Written on different tracks, the two may come back the other way round. */
+static bool has_times_of_parent(const struct span_columns *spans, uint32_t span) {
+    uint32_t parent = spans->parent[span];
+    return parent != NONE && spans->start_ns[parent] == spans->start_ns[span] &&
+           spans->duration_ns[parent] == spans->duration_ns[span];
+}
+
 bool link_binds_by_time(const struct trace *trace, uint32_t span, int64_t time_ns) {
     const struct span_columns *spans = &trace->spans;
     if (catalog_track(&trace->catalog, spans->track[span])->kind == TRACK_ASYNC ||
-        !trace_span_is_finished(trace, span)) {
+        !trace_span_is_finished(trace, span) || has_times_of_parent(spans, span)) {
         return false;
     }
     uint32_t inner = last_span_by(trace, spans->track[span], time_ns);

@@ -7,16 +7,16 @@
 #include <strings.h>
 
 extern const struct writer chrome_json_writer;
-extern const struct writer perfetto_writer __attribute__((weak));
+extern const struct writer perfetto_writer;
 extern const struct writer folded_writer;
 extern const struct writer csv_writer;
-extern const struct writer etch_writer __attribute__((weak));
+extern const struct writer etch_writer;
 
 static const struct write_format formats[] = {
     {&chrome_json_writer, .is_trace = true, .needs_args = true},
     {&perfetto_writer, .is_binary = true, .is_trace = true, .needs_args = true},
-    {&folded_writer, .needs_args = false},
-    {&csv_writer, .needs_args = true},
+    {&folded_writer, .needs_self_time = true},
+    {&csv_writer, .needs_args = true, .needs_self_time = true},
     {&etch_writer, .is_binary = true, .is_trace = true, .needs_args = true,
      .source_format = "etch"},
 };
@@ -24,8 +24,7 @@ static const struct write_format formats[] = {
 const struct write_format *write_format_named(const char *name) {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         const struct writer *writer = formats[i].writer;
-        if (writer &&
-            (strcmp(name, writer->format) == 0 || strcmp(name, writer->ending + 1) == 0)) {
+        if (strcmp(name, writer->format) == 0 || strcmp(name, writer->ending + 1) == 0) {
             return &formats[i];
         }
     }
@@ -36,7 +35,7 @@ const struct write_format *write_format_for_path(const char *path) {
     size_t stem_length = codec_stem_length(path);
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         const struct writer *writer = formats[i].writer;
-        if (writer && strlen(writer->ending) <= stem_length &&
+        if (strlen(writer->ending) <= stem_length &&
             strncasecmp(path + stem_length - strlen(writer->ending), writer->ending,
                         strlen(writer->ending)) == 0) {
             return &formats[i];
@@ -47,8 +46,6 @@ const struct write_format *write_format_for_path(const char *path) {
 
 void write_formats_describe(struct text *text) {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (formats[i].writer) {
-            text_format(text, "%s%s", i > 0 ? ", " : "", formats[i].writer->ending + 1);
-        }
+        text_format(text, "%s%s", i > 0 ? ", " : "", formats[i].writer->ending + 1);
     }
 }

@@ -9,6 +9,7 @@ struct write_format {
     bool is_binary;
     bool is_trace; /* etch can read it back */
     bool needs_args;
+    bool needs_self_time;
     const char *source_format; /* what every input must be, or NULL */
 };
 

@@ -1,6 +1,6 @@
 #include "support/random_trace.h"
 
-#include "model/builder.h"
+#include "model/ordered.h"
 #include "support/testing.h"
 
 #include <stdio.h>
@@ -127,6 +127,29 @@ static void add_spans(struct maker *maker, track_id track) {
     }
 }
 
+/* As the recorder's spans come: in order, and some of them abandoned by a longjmp. JSON
+ * cannot tell on which side of an abandoned span's edge an event of the same time lies. */
+static void add_ordered_spans(struct maker *maker, track_id track) {
+    struct span_stack *stack = stack_create(maker->builder, track);
+    bool abandons = pick(maker, 2);
+    int64_t now_ns = 0;
+    for (int step = 0; step < STEPS_A_TRACK; step++) {
+        now_ns += abandons + (int64_t)pick(maker, 2);
+        struct event event = start_event(maker, EVENT_BEGIN, track, now_ns);
+        uint64_t choice = pick(maker, stack_depth(stack) > 0 ? 8 : 4);
+        if (choice == 0) {
+            stack_instant(stack, &event);
+        } else if (choice < 4) {
+            stack_begin(stack, &event, 0);
+        } else if (choice == 4 && abandons) {
+            stack_abandon(stack, 0);
+        } else {
+            stack_end(stack, 0, &event);
+        }
+    }
+    stack_free(stack);
+}
+
 static struct event_id pick_id(struct maker *maker) {
     struct event_id choices[] = {
         {.value = UINT64_MAX},
@@ -201,7 +224,7 @@ static void add_threads(struct maker *maker) {
         maker->threads[i] = catalog_thread(catalog, process, tids[i]);
         catalog_track(catalog, maker->threads[i])->name = fresh_name(maker);
         catalog_track(catalog, maker->threads[i])->exited = pick(maker, 2);
-        add_spans(maker, maker->threads[i]);
+        (i == 1 ? add_ordered_spans : add_spans)(maker, maker->threads[i]);
     }
 }
 

@@ -104,6 +104,12 @@ static void list_links(struct listing *listing) {
         const struct link *link = &trace->links.items[i];
         add_text(listing, "link", trace->spans.name[link->from]);
         add_text(listing, "to", trace->spans.name[link->to]);
+        if (listing->has_everything) {
+            add_time(listing, "from", link->from_ns);
+            add_time(listing, "to", link->to_ns);
+            add_text(listing, "category", link->category);
+            add_text(listing, "name", link->name);
+        }
         end_line(listing);
     }
 }

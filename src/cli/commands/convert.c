@@ -135,6 +135,7 @@ static bool convert(struct invocation *invocation, const struct destination *des
     const struct writer *writer = destination->format->writer;
     struct trace *trace = trace_create();
     trace->sink.wants_args = destination->format->needs_args;
+    trace->sink.skips_self_time = !destination->format->needs_self_time;
     bool succeeded = invocation_load(invocation, invocation->operands, invocation->operand_count,
                                      &trace->catalog, &trace->sink) &&
                      check_sources(invocation, &trace->catalog, destination);

@@ -57,6 +57,16 @@ static void links_add_bound(struct translator *translator) {
     VECTOR_PUSH(&translator->links, end);
 }
 
+static struct link_label link_label_read(struct translator *translator, struct json_token item) {
+    int64_t time_ns = translator_time(translator, translator_member(translator, item, "ts"));
+    return (struct link_label){
+        .is_given = time_ns >= -TIME_LIMIT_NS && time_ns <= TIME_LIMIT_NS,
+        .category = translator_text(translator, translator_member(translator, item, "cat")),
+        .name = translator_text(translator, translator_member(translator, item, "name")),
+        .time_ns = time_ns,
+    };
+}
+
 static void links_add_pinned(struct translator *translator) {
     struct json_token list = translator_field(translator, FIELD_LINKS);
     struct json_cursor cursor = json_cursor_at(&translator->batch->buffer, list.start + 1);
@@ -68,6 +78,7 @@ static void links_add_pinned(struct translator *translator) {
         struct link_end end = {
             .id = translator_id(translator, id),
             .role = cause.kind ? LINK_OUT : LINK_IN,
+            .label = link_label_read(translator, item),
         };
         end.id.is_global = true;
         if (id.kind != JSON_ABSENT) {
@@ -78,7 +89,7 @@ static void links_add_pinned(struct translator *translator) {
 
 /* Adds an event that can have values and links. */
 static void span_event_add(struct translator *translator, struct event *event) {
-    if (translator->wants_args) {
+    if (translator->wants_args && builder_wants_args_of(translator->builder, event)) {
         event->args = translator_values(translator, translator_field(translator, FIELD_ARGS));
     }
     translator->links.count = 0;
@@ -108,6 +119,9 @@ static void durations_read(struct translator *translator, struct event *event) {
     } else if (translator->present & 1U << FIELD_DURATION &&
                duration_ns != UNFINISHED_DURATION_NS) {
         translator_warn(translator, PROBLEM_BAD_DURATION);
+    } else if (field_time(translator, FIELD_REACH) >= 0) {
+        event->duration_ns = field_time(translator, FIELD_REACH);
+        event->flags |= EVENT_ABANDONED;
     }
 }
 
@@ -220,7 +234,8 @@ static void translate_snapshot(struct translator *translator, struct event *even
     if (json_is_string(base_type)) {
         event->base_type = translator_text(translator, base_type);
     }
-    if (translator->wants_args) {
+    event->track = translator_thread(translator);
+    if (builder_wants_args_of(translator->builder, event)) {
         event->args = snapshot_values(translator, event);
     }
     translate_object(translator, event);

@@ -97,7 +97,7 @@ static void add_to_lane(struct decoder *decoder, struct track_entry *lane, struc
 
 static void add_flow_event(struct decoder *decoder, struct decoded_event *decoded) {
     struct event event = decoded->event;
-    struct link_end link = {event.id, decoded->phase == 's' ? LINK_OUT : LINK_STEP};
+    struct link_end link = {.id = event.id, .role = decoded->phase == 's' ? LINK_OUT : LINK_STEP};
     if (decoded->phase == 'f') {
         link.role = LINK_LAST;
         event.kind = decoded->legacy.binds_to_enclosing ? EVENT_LINK : EVENT_LINK_TO_NEXT;

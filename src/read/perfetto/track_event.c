@@ -19,7 +19,8 @@ struct event_fields {
 };
 
 static void add_link(struct decoder *decoder, uint64_t id, enum link_role role) {
-    VECTOR_PUSH(&decoder->links, (struct link_end){{.value = id, .is_global = true}, role});
+    VECTOR_PUSH(&decoder->links,
+                (struct link_end){.id = {.value = id, .is_global = true}, .role = role});
 }
 
 static bool add_flows(struct decoder *decoder, const struct field *field, uint64_t tag,

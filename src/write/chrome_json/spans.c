@@ -87,32 +87,32 @@ static void pair_with_ancestors(struct walk *walk, uint32_t span, int64_t time_n
     }
 }
 
-/* By its times, an empty span at its parent's end would fall outside the parent, and one at the
- * start of the next span would fall inside that. */
-static bool is_in_doubt(const struct trace *trace, struct span_rows rows, size_t index,
-                        int64_t next_longer_start_ns) {
-    const struct span_columns *spans = &trace->spans;
-    uint32_t span = rows.items[index];
-    uint32_t parent = spans->parent[span];
-    if (spans->duration_ns[span] != 0 || spans->flags[span] & SPAN_INSTANT) {
-        return false;
-    }
-    return spans->start_ns[span] == next_longer_start_ns ||
-           (parent != NONE && spans->duration_ns[parent] != UNKNOWN &&
-            known_end_ns(spans, parent) == spans->start_ns[span]);
-}
-
+/* By its times, an empty span or an instant at its parent's end would fall outside the parent, and
+ * one at the start of the next span would fall inside that. */
 static void mark_pairs(struct walk *walk, struct span_rows rows) {
     const struct span_columns *spans = walk->spans;
+    uint32_t next = NONE; /* of the spans that are no instants */
     int64_t next_longer_start_ns = UNKNOWN;
     for (size_t i = rows.count; i-- > 0;) {
         uint32_t span = rows.items[i];
-        if (is_in_doubt(walk->document->trace, rows, i, next_longer_start_ns)) {
-            pair_with_ancestors(walk, span, spans->start_ns[span], MARK_START_SHARED);
-            pair_with_ancestors(walk, span, spans->start_ns[span], MARK_END_SHARED);
-        } else if (spans->duration_ns[span] != 0) {
-            next_longer_start_ns = spans->start_ns[span];
+        uint32_t parent = spans->parent[span];
+        int64_t start_ns = spans->start_ns[span];
+        bool is_instant = spans->flags[span] & SPAN_INSTANT;
+        bool meets_next = next != NONE && spans->start_ns[next] == start_ns;
+        bool precedes = start_ns == next_longer_start_ns ||
+                        (meets_next && (is_instant || walk->marks[next] & MARK_PAIRED));
+        bool ends_parent = parent != NONE && spans->duration_ns[parent] != UNKNOWN &&
+                           known_end_ns(spans, parent) == start_ns;
+        if (spans->duration_ns[span] != 0) {
+            next_longer_start_ns = start_ns;
+        } else if (precedes || ends_parent) {
+            pair_with_ancestors(walk, span, start_ns, MARK_START_SHARED);
+            pair_with_ancestors(walk, span, start_ns, MARK_END_SHARED);
+            if (is_instant && precedes) {
+                pair_with_ancestors(walk, next, start_ns, MARK_START_SHARED);
+            }
         }
+        next = is_instant ? next : span;
     }
 }
 
@@ -180,6 +180,8 @@ static void write_durations(struct walk *walk, uint32_t span) {
         int64_t limit_ns = *VECTOR_LAST(&walk->limits_ns);
         if (limit_ns != INT64_MAX) {
             json_thousandths(json, JSON_REACH_KEY, limit_ns - spans->start_ns[span]);
+        } else {
+            json_int(json, JSON_REACH_KEY, -1); /* still tells it from the begin of a pair */
         }
         return;
     }

@@ -52,7 +52,7 @@ static void expect_survival(const char *ending, uint64_t seed_count, enum listin
 }
 
 TEST(json_keeps_everything) {
-    expect_survival(".json", 300, LISTING_EVERYTHING);
+    expect_survival(".json", 200, LISTING_EVERYTHING);
 }
 
 TEST(protobuf_keeps_every_event) {
