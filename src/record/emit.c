@@ -59,7 +59,8 @@ static unsigned deliver(struct delivery *delivery, enum record_kind kind, unsign
 typedef unsigned frame_judge(const struct writer *writer, const struct track *track,
                              const struct frame *frame, uint64_t context);
 
-/* Closes frames from `lowest` up as incomplete, each in the sessions that the judge names. */
+/* Closes frames from `lowest` up as incomplete, each in the sessions that the judge names. The
+ * caller then compacts the track. */
 static void abandon_frames(struct writer *writer, struct track *track, struct frame *lowest,
                            frame_judge *judge, uint64_t context) {
     uint32_t levels[SESSION_SLOTS] = {0};
@@ -77,7 +78,6 @@ static void abandon_frames(struct writer *writer, struct track *track, struct fr
         }
         frame->token &= ~marks_of(losing, losing);
     }
-    track_compact(track, lowest);
 }
 
 static unsigned judge_all(const struct writer *writer, const struct track *track,
@@ -128,6 +128,7 @@ void emit_catch_up(struct writer *writer) {
     for (size_t i = 0; i < 2; i++) {
         if (tracks[i]->epoch != writer->epoch) {
             abandon_frames(writer, tracks[i], tracks[i]->frames + 1, judge_switched, 0);
+            track_compact(tracks[i], tracks[i]->frames + 1, true);
             tracks[i]->epoch = writer->epoch;
         }
     }
@@ -137,6 +138,7 @@ void emit_unwind(struct writer *writer, size_t depth) {
     struct track *track = writer->track;
     if (depth < (size_t)(track->top - track->frames)) {
         abandon_frames(writer, track, track->frames + depth + 1, judge_all, 0);
+        track_compact(track, track->frames + depth + 1, false);
     }
 }
 
@@ -178,8 +180,8 @@ static void pop_frame(const struct delivery *delivery, struct frame *frame) {
     FOR_EACH_LANE(lane, delivery->writer, frame_recorded(frame)) {
         triggers_check_span(&lane->session->triggers, frame, delivery->record.ticks);
     }
-    frame->token = 0;
-    track_compact(delivery->writer->track, frame);
+    frame->token &= MARK_HAS_GAP;
+    track_compact(delivery->writer->track, frame, false);
 }
 
 /* When the stack is full, a begin by hand gives up the open ones of its category: if it were
@@ -191,6 +193,7 @@ static uint64_t emit_begin(struct delivery *delivery) {
     if (!track_make_room(track) && !emission->is_scope) {
         abandon_frames(writer, track, track->frames + 1, judge_by_hand,
                        category_number(emission->category));
+        track_compact(track, track->frames + 1, true);
     }
     if (track->top == track->last) {
         FOR_EACH_LANE(lane, writer, delivery->sessions) {
@@ -311,7 +314,7 @@ int etch_depth(void) {
     }
     int saved_errno = errno;
     struct writer *entered = writer_enter();
-    int depth = entered ? (int)(entered->track->top - entered->track->frames) : -1;
+    int depth = entered ? track_tell_depth(entered->track) : -1;
     if (entered) {
         writer_leave(entered);
     }
@@ -327,7 +330,7 @@ void etch_unwind(int depth) {
     writer_recover();
     struct writer *writer = writer_enter();
     if (writer) {
-        emit_unwind(writer, (size_t)depth);
+        emit_unwind(writer, track_close_gaps(writer->track, (size_t)depth));
         writer_leave(writer);
     }
     errno = saved_errno;

@@ -6,12 +6,14 @@
 
 /* Bounds what a program leaks if it begins spans and never ends them. */
 enum {
-    MOST_FRAMES = 1 << 17
+    MOST_FRAMES = 1 << 17,
+    MOST_GAP_TOTAL = 1 << 30
 };
 
 void track_init(struct track *track, uint64_t fiber) {
     memset(track, 0, offsetof(struct track, inline_frames));
     track->frames = track->inline_frames;
+    track->frames->token = 0;
     track->top = track->frames;
     track->last = track->frames + TRACK_INLINE_FRAMES - 1;
     track->fiber = fiber;
@@ -49,14 +51,50 @@ bool track_make_room(struct track *track) {
     return true;
 }
 
-void track_compact(struct track *track, struct frame *lowest) {
+static uint32_t frame_gap(const struct frame *frame) {
+    return frame->token & MARK_HAS_GAP ? frame->gap : 0;
+}
+
+/* The mark keeps the fast path from ending the frame, so the total stays right. */
+static void set_gap(struct track *track, struct frame *frame, uint32_t gap) {
+    track->gap_total += gap - frame_gap(frame);
+    frame->gap = gap;
+    frame->token |= MARK_HAS_GAP;
+}
+
+void track_compact(struct track *track, struct frame *lowest, bool leaves_gaps) {
     struct frame *kept = lowest - 1;
     for (const struct frame *frame = lowest; frame <= track->top; frame++) {
-        if (frame_listening(frame) && ++kept != frame) {
+        if (!frame_listening(frame)) {
+            track->gap_total -= frame_gap(frame);
+            if (leaves_gaps && track->has_told_depth && track->gap_total < MOST_GAP_TOTAL) {
+                set_gap(track, kept, frame_gap(kept) + 1 + frame_gap(frame));
+            }
+        } else if (++kept != frame) {
             *kept = *frame;
         }
     }
     track->top = kept;
+}
+
+int track_tell_depth(struct track *track) {
+    track->has_told_depth = true;
+    return (int)(track->top - track->frames + track->gap_total);
+}
+
+size_t track_close_gaps(struct track *track, size_t told_depth) {
+    for (size_t count = (size_t)(track->top - track->frames);; count--) {
+        struct frame *frame = track->frames + count;
+        size_t depth = count + track->gap_total;
+        if (depth > told_depth && frame_gap(frame) > 0) {
+            uint32_t closed = (uint32_t)lesser(depth - told_depth, frame_gap(frame));
+            set_gap(track, frame, frame_gap(frame) - closed);
+            depth -= closed;
+        }
+        if (depth <= told_depth || count == 0) {
+            return count;
+        }
+    }
 }
 
 struct frame *track_find(const struct track *track, uint16_t category, uint64_t marks) {

@@ -26,7 +26,8 @@ enum {
     MARKS_LISTENING_SHIFT = 8, /* those that have listened to its category ever since */
     MARK_BY_HAND = 1 << 16,
     MARK_HAS_TEXT = 1 << 17,
-    TOKEN_STEP = 1 << 18,
+    MARK_HAS_GAP = 1 << 18,
+    TOKEN_STEP = 1 << 19,
     TOKEN_MARKS = TOKEN_STEP - 1,
 };
 
@@ -38,7 +39,8 @@ struct frame {
     uint64_t token;
     uint64_t site_word;
     struct ticks start;
-    char text[104]; /* with MARK_HAS_TEXT: as after a struct listed_span */
+    uint32_t gap;   /* with MARK_HAS_GAP: how many frames right above it a switch has taken away */
+    char text[100]; /* with MARK_HAS_TEXT: as after a struct listed_span */
 };
 
 static inline unsigned frame_recorded(const struct frame *frame) {
@@ -58,13 +60,15 @@ enum {
 struct track {
     struct frame *top;     /* the innermost, or `frames` if none is open */
     struct frame *last;    /* that there is room for */
-    struct frame *frames;  /* the first is no span, and its token is 0 */
+    struct frame *frames;  /* the first is no span, and has no mark but for a gap */
     uint64_t fiber;        /* its number, or TRACK_OF_THREAD */
     uint64_t order;        /* as in struct track_record */
     uint64_t epoch;        /* its frames' marks are right as of this one */
     int64_t cpu_offset_ns; /* running: its CPU clock less the thread's; suspended: its CPU clock */
     uint64_t stated_serial[SESSION_SLOTS]; /* the chunk that knows its state, or 0 */
     struct gc_stack *gc_stack;             /* NULL until its first pause or phase */
+    bool has_told_depth;
+    uint32_t gap_total;
     char name[TRACK_NAME_BYTES];
     struct frame inline_frames[TRACK_INLINE_FRAMES];
 };
@@ -75,7 +79,13 @@ INTERNAL void track_release(struct track *track);
 /* Makes room for one more frame. False at the limit, or if memory ran out. */
 INTERNAL bool track_make_room(struct track *track);
 /* Removes the frames from `lowest` up that no session listens to. */
-INTERNAL void track_compact(struct track *track, struct frame *lowest);
+INTERNAL void track_compact(struct track *track, struct frame *lowest, bool leaves_gaps);
+
+/* What etch_depth() says. The host keeps such a number while sessions and filters change, so the
+ * frames that a switch takes away still count, as gaps, until what is below them ends. */
+INTERNAL int track_tell_depth(struct track *track);
+/* Closes the gaps beyond a depth that was told, and returns how many frames lie within it. */
+INTERNAL size_t track_close_gaps(struct track *track, size_t told_depth);
 
 /* The innermost frame of the category that has all of `marks`, or NULL. */
 INTERNAL struct frame *track_find(const struct track *track, uint16_t category, uint64_t marks);
