@@ -60,7 +60,7 @@ static struct listeners find_listeners(const char *group) {
         const char *tags = NULL;
         for (unsigned slot = 0; slot < SESSION_SLOTS; slot++) {
             const struct session *session = session_in_slot(slot);
-            if (!session) {
+            if (!session || !LOAD(&session->is_listening)) {
                 continue;
             }
             tags = tags ? tags : tags_of(member);

@@ -217,6 +217,10 @@ int session_start(const etch_options *options, int descriptor, uint64_t *number)
     session->epoch = epoch_next();
     STORE(&session_table.slots[slot], session);
     names_copy_all(session->store);
+    /* A category's first user may switch it on at any time from here. By then no writer may still
+     * be on the fast path, which would give the event to a session that does not want it. */
+    epoch_advance();
+    STORE(&session->is_listening, true);
     categories_update();
     *number = session->number;
     return 0;

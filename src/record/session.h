@@ -19,7 +19,8 @@ struct session {
     uint64_t epoch;  /* in which it started, or was forked */
     bool is_ring;
     bool is_attached;
-    bool is_stopped; /* set under the control lock */
+    bool is_listening; /* these two are set under the control lock */
+    bool is_stopped;
     uint64_t max_bytes;
     struct filter_text *categories; /* replaced under the control lock */
     struct filter_text *cpu_time;   /* or NULL */
