@@ -59,6 +59,7 @@ struct control_call control_begin(void) {
     struct control_call call = {.saved_errno = errno};
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &call.cancel_state);
     lifecycle_start();
+    lifecycle_notice_fork(); /* or a host's fork handler would wait for the lock for ever */
     control_lock();
     attach_resume();
     return call;

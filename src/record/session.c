@@ -37,13 +37,24 @@ bool sessions_are_running(void) {
     return false;
 }
 
+/* Called both after counting and after publishing the store, so one of the two sees both. */
+static void hand_drops_to_store(struct session *session) {
+    struct store *store = LOAD(&session->store);
+    if (store) {
+        FETCH_ADD(&store->header->dropped, EXCHANGE(&session->dropped_without_store, 0));
+    }
+}
+
 void session_count_loss(struct session *session, enum record_kind kind) {
     struct store *store = LOAD(&session->store);
     if (kind == RECORD_ASYNC_END) {
         FETCH_ADD(&session->lost_async_ends, 1);
     }
-    if (kind_is_counted(kind)) {
-        FETCH_ADD(store ? &store->header->dropped : &session->dropped_without_store, 1);
+    if (kind_is_counted(kind) && store) {
+        FETCH_ADD(&store->header->dropped, 1);
+    } else if (kind_is_counted(kind)) {
+        FETCH_ADD(&session->dropped_without_store, 1);
+        hand_drops_to_store(session);
     } else if (store && kind != RECORD_ABANDON) {
         FETCH_ADD(&store->header->dropped_parts, 1);
     }
@@ -110,7 +121,10 @@ struct store *session_store(struct session *session) {
     if (names_count() != count) {
         names_copy_all(opened);
     }
-    FETCH_ADD(&opened->header->dropped, EXCHANGE(&session->dropped_without_store, 0));
+    hand_drops_to_store(session);
+    if (LOAD(&session->is_stopped)) {
+        store_close(opened); /* session_stop() may have found no store */
+    }
     return opened;
 }
 

@@ -271,7 +271,11 @@ bool store_prepare(struct store *store) {
 }
 
 void store_close(struct store *store) {
-    uint64_t length_bytes = FETCH_OR(&store->used_blocks, STORE_CLOSED) * BLOCK_BYTES;
+    uint64_t used_blocks = FETCH_OR(&store->used_blocks, STORE_CLOSED);
+    if (used_blocks & STORE_CLOSED) {
+        return;
+    }
+    uint64_t length_bytes = used_blocks * BLOCK_BYTES;
     store_calibrate(store);
     raise_to(&store->header->length_bytes, length_bytes);
     STORE(&store->header->state, FILE_CLOSED);

@@ -55,7 +55,8 @@ INTERNAL void store_free(struct store *store);
 /* The same for a store that was never published, whose file is removed. */
 INTERNAL void store_destroy(struct store *store);
 
-/* Completes the file and lets go of it. Late writers write to nowhere. Under the control lock. */
+/* Completes the file and lets go of it. Late writers write to nowhere. Only the first call
+ * does anything. */
 INTERNAL void store_close(struct store *store);
 /* In a forked child: lets go of the parent's file without touching it. */
 INTERNAL void store_abandon(struct store *store);
