@@ -58,6 +58,10 @@ struct chunk chunk_claim(struct store *store, uint32_t lane, uint64_t sequence) 
     block->stream_tag = store->stream_tag;
     STORE_RELEASE(&block->claim, claim_of(chunk.serial, BLOCK_OWNED));
 
+    /* Most often this lane gets the next block too, and would wait for its header. */
+    __builtin_prefetch((const char *)block + BLOCK_BYTES, 1);
+    __builtin_prefetch((const char *)block + BLOCK_BYTES + 64, 1);
+
     uint64_t wake_position = LOAD_RELAXED(&store->wake_position);
     if (chunk.serial >= wake_position &&
         COMPARE_SWAP(&store->wake_position, &wake_position, 2 * chunk.serial) &&

@@ -286,7 +286,7 @@ uint64_t emit(struct emission *emission) {
     return result;
 }
 
-void emit_scope_end(uint64_t token) {
+OUT_OF_LINE void emit_scope_end(uint64_t token) {
     static const struct emission end = {.kind = RECORD_END};
     int saved_errno = errno;
     /* The scope began when the thread was not busy, so only a longjmp can have left it so. */

@@ -55,30 +55,68 @@ FAST bool fast_leave(struct writer *writer, bool succeeded) {
     return succeeded;
 }
 
-/* Returns the bytes written, or more than `room`. Long strings are left to the general path. */
-FAST size_t fast_copy_strings(uint64_t *out, size_t room, const uint64_t *words, uint32_t types) {
+static inline uint64_t load_word(const char *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+/* As put_padded(). For the short strings that events have, a call would cost more than the copy. */
+FAST uint64_t *fast_copy_text(uint64_t *out, const char *text, size_t length) {
+    const char *end = text + length;
+    for (; end - text >= 2 * WORD_BYTES; text += 2 * WORD_BYTES, out += 2) {
+        memcpy(out, text, 2 * WORD_BYTES);
+        COMPILER_BARRIER(); /* or this becomes a call to memcpy */
+    }
+    if (text == end) {
+        return out;
+    }
+    if (end - text >= WORD_BYTES) {
+        *out++ = load_word(text);
+        text += WORD_BYTES;
+    }
+    uint64_t last = 0;
+    if (length >= WORD_BYTES && text < end) {
+        last = load_word(end - WORD_BYTES) >> 8 * (WORD_BYTES - (end - text));
+    }
+    for (size_t i = length; length < WORD_BYTES && i > 0; i--) {
+        last = last << 8 | (uint8_t)text[i - 1];
+    }
+    if (text < end) {
+        *out++ = last;
+    }
+    return out;
+}
+
+/* Returns the end of what it wrote, or NULL. Long and NULL strings are left to the general path. */
+FAST uint64_t *fast_copy_strings(uint64_t *out, const char *limit, const uint64_t *words,
+                                 uint32_t types) {
     enum {
         LONGEST = STRING_BUDGET_BYTES / RECORD_MOST_VALUES
     };
-    const uint64_t *start = out;
-    for (int shift = 4 * (int)types_count(types) - 4; shift >= 0; shift -= 4) {
-        enum value_type type = types >> shift & 15;
-        uint64_t header = type == VALUE_STRING ? string_header(words, LONGEST) : 0;
-        if (UNLIKELY(header > LONGEST || (size_t)(out - start + 2) * WORD_BYTES + header > room)) {
-            return BLOCK_BYTES;
-        }
+    for (types <<= __builtin_clz(types) & ~3; types; types <<= 4) {
+        enum value_type type = types >> 28;
         if (type == VALUE_STRING) {
-            *out++ = header;
-            out = put_padded(out, (const char *)(uintptr_t)words[0], header);
-            words += 2;
-        } else {
-            *out++ = *words++;
-            if (type == VALUE_U128) {
-                *out++ = *words++;
+            const char *text = (const char *)(uintptr_t)words[0];
+            uint64_t length =
+                text && words[1] == UINT64_MAX ? strnlen(text, LONGEST + 1) : words[1];
+            if (UNLIKELY(!text || length > LONGEST || (char *)out + WORD_BYTES + length > limit)) {
+                return NULL;
             }
+            *out = length;
+            out = fast_copy_text(out + 1, text, length);
+            words += 2;
+            continue;
+        }
+        if (UNLIKELY((char *)(out + 2) > limit)) {
+            return NULL;
+        }
+        *out++ = *words++;
+        if (type == VALUE_U128) {
+            *out++ = *words++;
         }
     }
-    return (size_t)(out - start) * WORD_BYTES;
+    return out;
 }
 
 FAST bool fast_write(const struct writer *writer, struct fast_event event,
@@ -89,20 +127,23 @@ FAST bool fast_write(const struct writer *writer, struct fast_event event,
     uint64_t *out = (uint64_t *)((char *)block + used);
     uint32_t head = (uint32_t)event.site_word;
     size_t bytes = site_word_bytes(event.site_word);
-    if (event.shape == SHAPE_STRINGS && LIKELY(used < BLOCK_BYTES)) {
-        bytes = WORD_BYTES + fast_copy_strings(out + 1, BLOCK_BYTES - WORD_BYTES - used,
-                                               event.words, event.types);
+    if (event.shape == SHAPE_STRINGS) {
+        const uint64_t *end =
+            fast_copy_strings(out + 1, (char *)block + BLOCK_BYTES, event.words, event.types);
+        if (UNLIKELY(!end)) {
+            return false;
+        }
+        bytes = (size_t)(end - out) * WORD_BYTES;
         head |= head_of(0, bytes, 0);
-    }
-    if (UNLIKELY(used + bytes > BLOCK_BYTES)) {
+    } else if (UNLIKELY(used + bytes > BLOCK_BYTES)) {
         return false;
     }
     if (event.shape == SHAPE_WORDS) {
-        size_t i = 0;
+        size_t i = bytes / WORD_BYTES - 1;
         do {
-            out[i + 1] = event.words[i];
+            out[i] = event.words[i - 1];
             COMPILER_BARRIER(); /* or this becomes a call to memcpy */
-        } while (++i < bytes / WORD_BYTES - 1);
+        } while (--i > 0);
     }
     struct ticks ticks = cpu_read_counter();
     if (UNLIKELY(ticks.high != writer->gate.ticks_high)) {
@@ -219,5 +260,11 @@ FAST bool fast_event(struct fast_event event) {
     return kind == RECORD_END ? fast_on_innermost(event, RECORD_END)
                               : fast_on_innermost(event, RECORD_ARGS);
 }
+
+/* fast_path.c: the same for the events that are worth no code of their own. The site's word need
+ * not tell their size. A begin is a scope if `result` is not NULL, and a new link goes there too.
+ */
+INTERNAL bool fast_with_values(uint64_t site_word, uint32_t types, const uint64_t *words,
+                               uint64_t id, uint64_t *result);
 
 #endif

@@ -19,6 +19,10 @@
 #endif
 #define SHARED_VARIABLE extern __attribute__((visibility("hidden")))
 
+#define OUT_OF_LINE __attribute__((noinline))
+/* For what runs once in a while: it is compiled for size, and so is what only it calls. */
+#define RARE __attribute__((cold))
+
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

@@ -41,6 +41,18 @@ INTERNAL void lane_forget(struct lane *lane, struct track *track);
 /* Lets go of its chunks, as its thread ends. The next event takes the last one back if it can. */
 INTERNAL void lane_park(struct lane *lane);
 
+/* What lane_reserve() gives when there is room and nothing needs declaring; else NULL. */
+static inline uint64_t *lane_reserve_at_once(const struct lane *lane, const struct track *track,
+                                             size_t bytes, uint64_t ticks) {
+    struct block_header *block = lane->current.block;
+    if (!block || lane->is_parked || lane->is_blocked || lane->ticks_high != ticks >> 32 ||
+        lane->declared_fiber != track->fiber) {
+        return NULL;
+    }
+    size_t used = commit_used(LOAD_RELAXED(&block->commit));
+    return used + bytes <= BLOCK_BYTES ? (uint64_t *)((char *)block + used) : NULL;
+}
+
 /* Release: pairs with the reads in live_read_block(), so records are visible before their length.
  * It is also all that a crash needs: the kernel keeps the page. */
 static inline void block_commit(struct block_header *block, size_t bytes, bool counts) {

@@ -93,6 +93,8 @@ static struct etch_name *make_name(const struct name_draft *draft, struct catego
     memcpy(memory + entry_offset, draft, draft->entry.bytes);
     struct etch_name *name = (struct etch_name *)memory;
     name->category = category;
+    name->category_number = category ? category_number(category) : 0;
+    name->category_bytes = (uint16_t)(strlen(draft->texts) + 1);
     name->hash = draft->hash;
     name->entry.id =
         draft->entry.kind >= ENTRY_PRIVATE_CATEGORY ? 0 : FETCH_ADD(&name_table.last_id, 1) + 1;

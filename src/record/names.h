@@ -16,11 +16,19 @@ enum {
     ENTRY_PRIVATE_TAGS
 };
 
+enum {
+    NAME_VARIANTS = 4
+};
+
 /* The handle that etch_intern() returns is one of these. */
 struct etch_name {
     struct etch_name *next; /* in its bucket */
     struct category *category;
+    const struct etch_name
+        *variants[NAME_VARIANTS]; /* the same name with keys: see runtime_names.c */
     uint32_t hash;
+    uint16_t category_number;
+    uint16_t category_bytes; /* of the first text, with its NUL */
     bool is_published;       /* every session that has started has it, or knows that it lacks it */
     struct name_entry entry; /* its texts follow */
 };

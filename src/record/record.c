@@ -13,10 +13,6 @@ struct qualifiers {
     size_t count;
 };
 
-bool lane_knows_site(const struct lane *lane, uint32_t site) {
-    return site != 0 && lane->store && site < LOAD(&lane->store->first_missing_site);
-}
-
 /* Says whatever the site does not: all of it, if the file lacks the site. */
 static void add_description(struct qualifiers *qualifiers, const struct emission *emission,
                             bool has_site) {
@@ -55,39 +51,59 @@ static uint32_t qualify(struct qualifiers *qualifiers, const struct lane *lane,
     return has_site ? name_site(emission->name) : 0;
 }
 
-/* An async end pairs only within a generation: not across a switch, nor past an end that was lost.
- */
-static uint64_t async_generation(const struct lane *lane, const struct category *category) {
-    return LOAD(&category->changed_epoch[lane->slot]) + LOAD(&lane->session->lost_async_ends);
+static size_t record_bytes(const struct record *record) {
+    return (1 + kind_id_words(record->kind)) * WORD_BYTES + record->emission->values.bytes;
 }
 
-bool record_write(struct writer *writer, struct lane *lane, const struct record *record) {
+/* Commits it together with the qualifiers that were written before `out`. */
+static inline void put_record(const struct lane *lane, const struct record *record, uint32_t site,
+                              uint64_t *out, size_t qualifier_bytes) {
     const struct emission *emission = record->emission;
-    if (!lane->store) {
-        lane_reserve(lane, writer, record->track, 0, record->ticks); /* to learn what it knows */
-    }
-    struct qualifiers qualifiers;
-    uint32_t site = qualify(&qualifiers, lane, record);
     size_t id_words = kind_id_words(record->kind);
-    size_t bytes = (1 + id_words) * WORD_BYTES + emission->values.bytes;
-    size_t total_bytes = qualifiers.count * WORD_BYTES + bytes;
-
-    uint64_t *out = lane_reserve(lane, writer, record->track, total_bytes, record->ticks);
-    if (!out) {
-        session_count_loss(lane->session, record->kind);
-        return false;
-    }
-    out = put_padded(out, qualifiers.words, qualifiers.count * WORD_BYTES);
+    size_t bytes = record_bytes(record);
     *out++ = header_word(head_of(record->kind, bytes, site), (uint32_t)record->ticks);
     if (id_words > 0) {
         *out++ = emission->id;
     }
     if (id_words > 1) {
-        *out++ = async_generation(lane, emission->category);
+        *out++ = session_async_generation(lane->session, lane->slot, emission->category);
     }
     if (emission->values.types) {
         values_write(&emission->values, out);
     }
-    block_commit(lane->current.block, total_bytes, kind_is_counted(record->kind));
+    block_commit(lane->current.block, qualifier_bytes + bytes, kind_is_counted(record->kind));
+}
+
+static OUT_OF_LINE bool write_qualified(struct writer *writer, struct lane *lane,
+                                        const struct record *record) {
+    if (!lane->store) {
+        lane_reserve(lane, writer, record->track, 0, record->ticks); /* to learn what it knows */
+    }
+    struct qualifiers qualifiers;
+    uint32_t site = qualify(&qualifiers, lane, record);
+    size_t qualifier_bytes = qualifiers.count * WORD_BYTES;
+    uint64_t *out = lane_reserve(lane, writer, record->track,
+                                 qualifier_bytes + record_bytes(record), record->ticks);
+    if (!out) {
+        session_count_loss(lane->session, record->kind);
+        return false;
+    }
+    put_record(lane, record, site, put_padded(out, qualifiers.words, qualifier_bytes),
+               qualifier_bytes);
+    return true;
+}
+
+bool record_write(struct writer *writer, struct lane *lane, const struct record *record) {
+    const struct emission *emission = record->emission;
+    uint32_t site = emission->name ? name_site(emission->name) : 0;
+    bool is_plain = record->level == 0 && !record->has_cpu_time && !emission->sub &&
+                    !emission->keys && (!emission->name || lane_knows_site(lane, site));
+    uint64_t *out =
+        is_plain ? lane_reserve_at_once(lane, record->track, record_bytes(record), record->ticks)
+                 : NULL;
+    if (UNLIKELY(!out)) {
+        return write_qualified(writer, lane, record);
+    }
+    put_record(lane, record, site, out, 0);
     return true;
 }

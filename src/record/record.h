@@ -16,7 +16,9 @@ struct record {
 
 INTERNAL bool record_write(struct writer *writer, struct lane *lane, const struct record *record);
 
-/* Does this session's file know the emission's site? */
-INTERNAL bool lane_knows_site(const struct lane *lane, uint32_t site);
+/* Does this session's file know the site? */
+static inline bool lane_knows_site(const struct lane *lane, uint32_t site) {
+    return site != 0 && lane->store && site < LOAD(&lane->store->first_missing_site);
+}
 
 #endif

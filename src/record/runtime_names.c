@@ -1,4 +1,7 @@
-/* The trace points as plain functions, for names that are made at run time. */
+/* The trace points as plain functions, for names that are made at run time.
+ *
+ * A name remembers the first few lists of keys that it is used with, each as a site of its own, so
+ * that its records are as small as a macro's. Any other list goes into the record. */
 #include "record/emit.h"
 #include "record/fast_path.h"
 
@@ -35,28 +38,100 @@ struct call {
     size_t count;
 };
 
-static uint64_t emit_call(const etch_name *name, const struct call *call) {
+/* A call's values, as a site would pass them. */
+struct call_values {
+    uint32_t types;
+    size_t count;
     const char *keys[RECORD_MOST_VALUES];
     uint64_t words[2 * RECORD_MOST_VALUES];
-    struct emission emission;
-    emission_init(&emission, call->kind, name->category);
-    size_t key_count = 0;
-    size_t word_count = 0;
-    for (size_t i = 0; call->args && i < call->count && key_count < RECORD_MOST_VALUES; i++) {
+};
+
+static void gather_values(const struct call *call, struct call_values *values) {
+    uint64_t *end = values->words;
+    values->types = 0;
+    values->count = 0;
+    for (size_t i = 0; call->args && i < call->count && values->count < RECORD_MOST_VALUES; i++) {
         const etch_arg *arg = &call->args[i];
         if (arg->type >= VALUE_BOOL && arg->type <= VALUE_U128) {
-            keys[key_count++] = arg->key;
-            emission.values.types = emission.values.types << 4 | (uint32_t)arg->type;
-            word_count =
-                (size_t)(etch_store_(words + word_count, (int)arg->type, arg->value) - words);
+            values->keys[values->count++] = arg->key ? arg->key : "";
+            values->types = values->types << 4 | (uint32_t)arg->type;
+            end = etch_store_(end, (int)arg->type, arg->value);
         }
     }
+}
+
+static bool describes(const struct etch_name *variant, const struct call_values *values) {
+    if (variant->entry.description.types != values->types) {
+        return false;
+    }
+    const char *text = (const char *)variant + sizeof *variant + variant->category_bytes;
+    for (size_t i = 0; i < values->count; i++) {
+        const char *key = values->keys[i];
+        do {
+            if (*text++ != *key) {
+                return false;
+            }
+        } while (*key++);
+    }
+    return true;
+}
+
+static OUT_OF_LINE const struct etch_name *add_variant(const struct etch_name *name,
+                                                       const struct etch_name **place,
+                                                       const struct call_values *values) {
+    struct naming naming = name_naming(name);
+    naming.types = values->types;
+    memcpy(naming.keys, values->keys, values->count * sizeof *naming.keys);
+    int saved_errno = errno;
+    const struct etch_name *variant = names_publish(ENTRY_SITE, &naming, name->category);
+    errno = saved_errno;
+    /* Release: pairs with the acquire in find_variant(), as a site's word does. */
+    STORE_RELEASE(place, variant);
+    return variant;
+}
+
+/* NULL if the name has as many as it takes. */
+static const struct etch_name *find_variant(const struct etch_name *name,
+                                            const struct call_values *values) {
+    for (size_t i = 0; i < NAME_VARIANTS; i++) {
+        const struct etch_name **place = (const struct etch_name **)&name->variants[i];
+        const struct etch_name *variant = LOAD_ACQUIRE(place);
+        if (!variant) {
+            return add_variant(name, place, values);
+        }
+        if (describes(variant, values)) {
+            return variant;
+        }
+    }
+    return NULL;
+}
+
+static uint64_t word_of_name(const struct etch_name *name, enum record_kind kind) {
+    return site_word_of(head_of(kind, WORD_BYTES, name_site(name)), name->category_number,
+                        WORD_BYTES);
+}
+
+static OUT_OF_LINE uint64_t emit_call(const etch_name *name, const struct call *call) {
+    struct call_values values;
+    gather_values(call, &values);
+    const struct etch_name *site = call->sub      ? NULL
+                                   : values.count ? find_variant(name, &values)
+                                                  : name;
+    uint64_t result = 0;
+    if (site && name_site(site) &&
+        fast_with_values(word_of_name(site, call->kind), values.types, values.words, call->id,
+                         call->is_scope || call->kind == RECORD_LINK_OUT ? &result : NULL)) {
+        return result;
+    }
+    struct emission emission;
+    emission_init(&emission, call->kind, name->category);
     emission.is_scope = call->is_scope;
-    emission.name = name;
+    emission.name = site ? site : name;
     emission.sub = call->sub;
-    emission.keys = key_count ? keys : NULL;
+    emission.keys = values.count && !site ? values.keys : NULL;
     emission.id = call->id;
-    emission.values.words = words;
+    emission.values.types = values.types;
+    emission.values.words = values.words;
     return emit(&emission);
 }
 
@@ -66,15 +141,15 @@ FAST uint64_t make_call(const etch_name *name, struct call call) {
         return 0;
     }
     if (call.kind <= RECORD_INSTANT && !call.sub && call.count == 0 && name_site(name)) {
-        uint32_t head = head_of(call.kind, WORD_BYTES, name_site(name));
-        struct fast_event event = {
-            .site_word = site_word_of(head, category_number(name->category), WORD_BYTES)};
+        struct fast_event event = {.site_word = word_of_name(name, call.kind)};
         uint64_t token = 0;
         if (call.is_scope ? fast_begin(event, 0, &token) : fast_event(event)) {
             return token;
         }
     }
-    return emit_call(name, &call);
+    /* A copy, so that the path above need not lay the call out in memory. */
+    struct call copy = call;
+    return emit_call(name, &copy);
 }
 
 uint64_t etch_scope_begin(const etch_name *name, const char *sub, const etch_arg *args,

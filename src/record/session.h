@@ -2,6 +2,7 @@
 #ifndef ETCH_RECORD_SESSION_H
 #define ETCH_RECORD_SESSION_H
 
+#include "record/category.h"
 #include "record/store.h"
 #include "record/trigger.h"
 
@@ -37,6 +38,13 @@ INTERNAL struct session *session_in_slot(unsigned slot);
 /* Opens it first in a forked child. NULL if that fails. */
 INTERNAL struct store *session_store(struct session *session);
 INTERNAL void session_count_loss(struct session *session, enum record_kind kind);
+
+/* An async end pairs only within a generation: not across a switch, nor past an end that was lost.
+ */
+static inline uint64_t session_async_generation(const struct session *session, unsigned slot,
+                                                const struct category *category) {
+    return LOAD(&category->changed_epoch[slot]) + LOAD(&session->lost_async_ends);
+}
 
 /* The rest is under the control lock. */
 

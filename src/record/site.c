@@ -11,8 +11,6 @@ _Static_assert((int)ETCH_KIND_OBJECT_DELETED_ == RECORD_OBJECT_DELETED &&
                    (int)ETCH_TYPE_U128 == VALUE_U128,
                "sites and records number kinds and types alike");
 
-#define OUT_OF_LINE __attribute__((noinline))
-
 int32_t etch_site_register(struct etch_site *site) {
     int saved_errno = errno;
     struct category *category = category_get(site->texts);
@@ -87,28 +85,32 @@ FAST struct fast_event event_of_site(const struct etch_site *site, uint64_t word
     return (struct fast_event){word, shape, words, site->types};
 }
 
-static OUT_OF_LINE uint64_t scope_with_strings(struct etch_site *site, const uint64_t *words,
-                                               uint64_t word) {
+FAST uint64_t begin_scope(struct etch_site *site, const uint64_t *words, uint64_t word,
+                          enum shape shape) {
     uint64_t token;
-    return LIKELY(fast_begin(event_of_site(site, word, SHAPE_STRINGS, words), 0, &token))
+    return LIKELY(fast_begin(event_of_site(site, word, shape, words), 0, &token))
                ? token
                : emit_site(site, words, 0, true);
 }
 
+/* A function for each shape, so that none saves registers for another's sake. */
+static OUT_OF_LINE uint64_t scope_with_words(struct etch_site *site, const uint64_t *words,
+                                             uint64_t word) {
+    return begin_scope(site, words, word, SHAPE_WORDS);
+}
+
+static OUT_OF_LINE uint64_t scope_with_strings(struct etch_site *site, const uint64_t *words,
+                                               uint64_t word) {
+    return begin_scope(site, words, word, SHAPE_STRINGS);
+}
+
 uint64_t etch_site_scope(struct etch_site *site, const uint64_t *words) {
     uint64_t word = LOAD_ACQUIRE(&site->word);
-    uint64_t token;
     if (!words) {
-        return LIKELY(fast_begin(event_of_site(site, word, SHAPE_NONE, NULL), 0, &token))
-                   ? token
-                   : emit_site(site, NULL, 0, true);
+        return begin_scope(site, NULL, word, SHAPE_NONE);
     }
-    if (site_word_bytes(word) == SITE_HAS_STRINGS) {
-        return scope_with_strings(site, words, word);
-    }
-    return LIKELY(fast_begin(event_of_site(site, word, SHAPE_WORDS, words), 0, &token))
-               ? token
-               : emit_site(site, words, 0, true);
+    return site_word_bytes(word) == SITE_HAS_STRINGS ? scope_with_strings(site, words, word)
+                                                     : scope_with_words(site, words, word);
 }
 
 void etch_scope_end(uint64_t token) {
@@ -119,7 +121,7 @@ void etch_scope_end(uint64_t token) {
 
 static OUT_OF_LINE void event_with_strings(struct etch_site *site, const uint64_t *words,
                                            uint64_t word) {
-    if (UNLIKELY(!fast_event(event_of_site(site, word, SHAPE_STRINGS, words)))) {
+    if (UNLIKELY(!fast_with_values(word, site->types, words, 0, NULL))) {
         emit_site(site, words, 0, false);
     }
 }
@@ -138,5 +140,9 @@ void etch_site_event(struct etch_site *site, const uint64_t *words) {
 }
 
 uint64_t etch_site_identified(struct etch_site *site, const uint64_t *words, uint64_t id) {
-    return emit_site(site, words, id, false);
+    uint64_t word = LOAD_ACQUIRE(&site->word);
+    uint64_t link = 0;
+    bool is_done = site_word_bytes(word) != SITE_NEEDS_NAMING &&
+                   fast_with_values(word, site->types, words, id, &link);
+    return LIKELY(is_done) ? link : emit_site(site, words, id, false);
 }

@@ -81,9 +81,10 @@ INTERNAL void writers_reset_after_fork(void);
 INTERNAL uint64_t writers_oldest_epoch(void);
 
 /* Loops over the lanes whose bits are set in `mask`. */
-#define FOR_EACH_LANE(lane_name, writer, mask)                                                   \
-    for (struct lane * (lane_name) = (writer)->lanes; (mask) >> ((lane_name) - (writer)->lanes); \
-         (lane_name)++)                                                                          \
-        if ((mask) >> ((lane_name) - (writer)->lanes) & 1)
+#define FOR_EACH_LANE(lane_name, writer, mask)                                               \
+    for (unsigned lane_name##s_left = (mask); lane_name##s_left;                             \
+         lane_name##s_left &= lane_name##s_left - 1)                                         \
+        for (struct lane * (lane_name) = &(writer)->lanes[__builtin_ctz(lane_name##s_left)]; \
+             lane_name; (lane_name) = NULL)
 
 #endif

@@ -9,6 +9,8 @@
 #include "site.h"
 #include "values.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these make pieces of expressions. */
+
 #define ETCH_PASTE_(a, b) a##b
 #define ETCH_JOIN_(a, b) ETCH_PASTE_(a, b)
 #define ETCH_FIRST_(first, ...) first
@@ -106,5 +108,7 @@
         ETCH_SITE_(etch_asked_, 0, category, "", ~); \
         etch_site_on_(&etch_asked_);                 \
     })
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -5,6 +5,8 @@
 
 #include "site.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these make pieces of expressions. */
+
 ETCH_INLINE_ etch_value etch_str_(etch_str_value value) {
     return etch_words_(ETCH_ADDRESS_(value.text), value.length);
 }
@@ -138,5 +140,7 @@ template <class T> inline uint64_t id_of(T *pointer) {
 #define ETCH_ID_(id) ::etch_detail::id_of(id)
 
 #endif
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif
