@@ -25,7 +25,8 @@ foreach(target etch_objects etch_parts)
     $<$<BOOL:${ETCH_DYNAMIC_TLS}>:ETCH_DYNAMIC_TLS>
     $<${is_sanitized}:ETCH_SANITIZED>)
   # -O3 is larger and no faster, and a host's debug build should not slow its tracer.
-  target_compile_options(${target} PRIVATE -fno-plt $<$<NOT:${is_sanitized}>:-O2>)
+  target_compile_options(${target} PRIVATE -fno-plt $<$<NOT:${is_sanitized}>:-O2>
+    $<$<C_COMPILER_ID:GNU>:-fno-inline-functions>)
 endforeach()
 
 add_library(etch SHARED $<TARGET_OBJECTS:etch_objects>)

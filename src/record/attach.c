@@ -183,7 +183,7 @@ static void serve_round(struct pollfd *polled) {
     polled[MOST_CLIENTS] = (struct pollfd){.fd = server.listener.number, .events = POLLIN};
 }
 
-static void *serve(void *unused) {
+static RARE void *serve(void *unused) {
     struct pollfd polled[MOST_CLIENTS + 1] = {{0}};
     while (!helper_is_orphaned()) {
         struct control_call call = control_begin();

@@ -77,7 +77,7 @@ static struct listeners find_listeners(const char *group) {
 
 /* The name is stored before the filters are read, and a control call stores a filter before it
  * reads the names. If it has seen this category, its answer is the newer, and the swaps fail. */
-static void resolve_category(struct category *category, const char *name) {
+static RARE void resolve_category(struct category *category, const char *name) {
     STORE(&category->name, name);
     grace_enter();
     struct listeners listeners = find_listeners(name);

@@ -107,7 +107,7 @@ static int read_options(const etch_options *given, etch_options *options) {
     return 0;
 }
 
-int etch_start(const etch_options *options, etch_session **session) {
+RARE int etch_start(const etch_options *options, etch_session **session) {
     struct control_call call = control_begin();
     etch_options known;
     uint64_t number = 0;
@@ -121,7 +121,7 @@ int etch_start(const etch_options *options, etch_session **session) {
     return control_end(call, result);
 }
 
-int etch_set_categories(etch_session *session, const char *categories) {
+RARE int etch_set_categories(etch_session *session, const char *categories) {
     struct control_call call = control_begin();
     struct session *found = session_of_handle(session);
     return control_end(call, found ? session_set_categories(found, categories ? categories : "")
@@ -138,13 +138,13 @@ static int snapshot_session(struct session *session, const char *pattern) {
     return store ? snapshot_write(store, path.text) : -EIO;
 }
 
-int etch_snapshot(etch_session *session, const char *path) {
+RARE int etch_snapshot(etch_session *session, const char *path) {
     struct control_call call = control_begin();
     struct session *found = session_of_handle(session);
     return control_end(call, found && path && *path ? snapshot_session(found, path) : -EINVAL);
 }
 
-int etch_stop(etch_session *session) {
+RARE int etch_stop(etch_session *session) {
     struct control_call call = control_begin();
     struct session *found = session_of_handle(session);
     if (found) {
@@ -153,7 +153,7 @@ int etch_stop(etch_session *session) {
     return control_end(call, found ? 0 : -EINVAL);
 }
 
-int etch_control_start(void) {
+RARE int etch_control_start(void) {
     struct control_call call = control_begin();
     return control_end(call, attach_listen());
 }
@@ -176,13 +176,13 @@ static int define_category(const char *name, const char *description, const char
     return 0;
 }
 
-int etch_category_define(const char *name, const char *description, const char *tags) {
+RARE int etch_category_define(const char *name, const char *description, const char *tags) {
     struct control_call call = control_begin();
     bool is_valid = name && *name && !strchr(name, ',');
     return control_end(call, is_valid ? define_category(name, description, tags) : -EINVAL);
 }
 
-int etch_counter_define(const char *name, const char *unit) {
+RARE int etch_counter_define(const char *name, const char *unit) {
     if (!name || !unit) {
         return -EINVAL;
     }

@@ -118,7 +118,7 @@ static void forget_ended_sessions(const struct writer *writer, struct track *tra
     }
 }
 
-void emit_catch_up(struct writer *writer) {
+RARE void emit_catch_up(struct writer *writer) {
     struct track *tracks[] = {&writer->own, writer->track};
     for (size_t i = 0; i < 2; i++) {
         if (tracks[i]->epoch != writer->epoch) {
@@ -255,7 +255,7 @@ static uint64_t emit_as(struct writer *writer, struct emission *emission) {
     return 0;
 }
 
-void emit_drop(const struct category *category, enum record_kind kind) {
+RARE void emit_drop(const struct category *category, enum record_kind kind) {
     if (!kind_is_counted(kind) && kind != RECORD_ASYNC_END) {
         return; /* its begin was dropped too */
     }

@@ -30,7 +30,7 @@ void gc_values_start(struct gc_values *values, etch_gc_cycle cycle, unsigned fla
     gc_values_add_text(values, GC_KEY_FLAGS, values->flags_text);
 }
 
-etch_gc *etch_gc_create(const char *name, unsigned flags) {
+RARE etch_gc *etch_gc_create(const char *name, unsigned flags) {
     static uint64_t last_instance;
     int saved_errno = errno;
     etch_gc *gc = calloc(1, sizeof *gc);
@@ -52,7 +52,7 @@ etch_gc *etch_gc_create(const char *name, unsigned flags) {
     return gc;
 }
 
-void etch_gc_destroy(etch_gc *gc) {
+RARE void etch_gc_destroy(etch_gc *gc) {
     if (gc) {
         int saved_errno = errno;
         gc_history_free(&gc->history);
@@ -196,10 +196,10 @@ static int gc_read_stats(etch_gc_cycle cycle, const struct gc_ledger *totals,
     return status;
 }
 
-int etch_gc_read_cycle(etch_gc_cycle cycle, etch_gc_stats *stats) {
+RARE int etch_gc_read_cycle(etch_gc_cycle cycle, etch_gc_stats *stats) {
     return gc_read_stats(cycle, NULL, stats);
 }
 
-int etch_gc_read_totals(etch_gc *gc, etch_gc_stats *stats) {
+RARE int etch_gc_read_totals(etch_gc *gc, etch_gc_stats *stats) {
     return gc_read_stats(etch_gc_latest(gc), gc ? &gc->totals : NULL, stats);
 }

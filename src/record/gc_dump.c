@@ -150,10 +150,10 @@ static int dump_stats(etch_gc_cycle cycle, bool is_totals, int descriptor) {
     return dump.status;
 }
 
-int etch_gc_dump_cycle(etch_gc_cycle cycle, int descriptor) {
+RARE int etch_gc_dump_cycle(etch_gc_cycle cycle, int descriptor) {
     return dump_stats(cycle, false, descriptor);
 }
 
-int etch_gc_dump_totals(etch_gc *gc, int descriptor) {
+RARE int etch_gc_dump_totals(etch_gc *gc, int descriptor) {
     return dump_stats(etch_gc_latest(gc), true, descriptor);
 }

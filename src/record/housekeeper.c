@@ -56,7 +56,7 @@ static uint64_t tend_sessions(bool is_round, uint64_t sleep_ns) {
 }
 
 /* Rounds come quickly at first, while the clock's rate is still being learned. */
-static void *keep_house(void *term) {
+static RARE void *keep_house(void *term) {
     int64_t round_ns = FIRST_ROUND_NS;
     int64_t last_round_ns = clock_monotonic_ns();
     for (bool is_round = true; !is_round || !helper_is_orphaned();) {

@@ -26,19 +26,19 @@ bool lifecycle_is_forking(void) {
     return LOAD_RELAXED(&lifecycle.is_forking);
 }
 
-static void before_fork(void) {
+static RARE void before_fork(void) {
     control_lock();
     STORE(&lifecycle.is_forking, true);
     epoch_nudge();
 }
 
-static void after_fork_in_parent(void) {
+static RARE void after_fork_in_parent(void) {
     STORE(&lifecycle.is_forking, false);
     control_unlock();
 }
 
 /* Only this thread is left, so nothing here races but with its own signal handlers. */
-static void after_fork_in_child(void) {
+static RARE void after_fork_in_child(void) {
     struct writer *writer = LOAD_RELAXED(&etch_writer_);
     bool was_idle = writer && writer_try_enter(writer);
     if (EXCHANGE(&lifecycle.is_forking, false)) {
@@ -64,7 +64,7 @@ void lifecycle_notice_fork(void) {
     }
 }
 
-static void set_up(void) {
+static RARE void set_up(void) {
     lifecycle.pid = getpid();
     writers_start();
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
@@ -81,14 +81,14 @@ void lifecycle_start(void) {
 #pragma GCC diagnostic ignored "-Wprio-ctor-dtor"
 #endif
 
-__attribute__((constructor(100))) static void on_load(void) {
+__attribute__((constructor(100))) static RARE void on_load(void) {
     int saved_errno = errno;
     lifecycle_start();
     environment_apply();
     errno = saved_errno;
 }
 
-__attribute__((destructor(100))) static void on_unload(void) {
+__attribute__((destructor(100))) static RARE void on_unload(void) {
     /* A child made without fork() shares its parent's sessions, and must leave them running. */
     if (getpid() != lifecycle.pid || !control_try_lock()) {
         return;

@@ -78,8 +78,8 @@ static int claim_file_of_child(const struct session *session, struct trace_path 
 }
 
 /* Returns NULL and sets `*error` on failure. */
-static struct store *open_store(const struct session *session, int descriptor, bool is_child,
-                                int *error) {
+static RARE struct store *open_store(const struct session *session, int descriptor, bool is_child,
+                                     int *error) {
     struct store *store = store_create();
     *error = store ? 0 : -ENOMEM;
     if (store && session->pattern.text[0]) {
@@ -138,7 +138,7 @@ static struct filter_text *copy_filter(const char *text) {
     return filter;
 }
 
-static void release_session(struct retiree *retiree) {
+static RARE void release_session(struct retiree *retiree) {
     struct session *session = (struct session *)retiree;
     if (session->store) {
         store_free(session->store);

@@ -11,7 +11,7 @@ _Static_assert((int)ETCH_KIND_OBJECT_DELETED_ == RECORD_OBJECT_DELETED &&
                    (int)ETCH_TYPE_U128 == VALUE_U128,
                "sites and records number kinds and types alike");
 
-int32_t etch_site_register(struct etch_site *site) {
+RARE int32_t etch_site_register(struct etch_site *site) {
     int saved_errno = errno;
     struct category *category = category_get(site->texts);
     uint64_t word = site_word_of(site->kind, category_number(category), SITE_NEEDS_NAMING);
@@ -28,8 +28,8 @@ static bool site_needs_name(const struct etch_site *site) {
     return site->types != 0 || !acts_on_open_span;
 }
 
-static const struct etch_name *publish_site(const struct etch_site *site,
-                                            struct category *category) {
+static RARE const struct etch_name *publish_site(const struct etch_site *site,
+                                                 struct category *category) {
     struct naming naming = {
         .category = site->texts, .name = site->name, .types = site->types, .line = site->line};
     const char *text = site->texts + strlen(site->texts) + 1;

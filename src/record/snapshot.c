@@ -37,7 +37,7 @@ static uint64_t count_store_blocks(struct live_copy *copy) {
     return store_used_blocks(((struct snapshot *)copy)->store);
 }
 
-static bool write_snapshot_block(struct live_copy *copy, uint64_t number) {
+static RARE bool write_snapshot_block(struct live_copy *copy, uint64_t number) {
     struct snapshot *snapshot = (struct snapshot *)copy;
     if ((number + 1) * BLOCK_BYTES > snapshot->size_limit) {
         snapshot->error = -EFBIG;
@@ -64,13 +64,13 @@ static int open_temporary(struct snapshot *snapshot, const char *path) {
 /* Gives the finished copy its name. */
 typedef int snapshot_namer(const char *temporary, const char *path);
 
-static int name_as_asked(const char *temporary, const char *path) {
+static RARE int name_as_asked(const char *temporary, const char *path) {
     int result = trace_path_vacate(path);
     return result == 0 && rename(temporary, path) != 0 ? -errno : result;
 }
 
 /* A link never replaces anything, so processes that share a stem lose no snapshot to each other. */
-static int name_by_number(const char *temporary, const char *base) {
+static RARE int name_by_number(const char *temporary, const char *base) {
     struct trace_path path;
     for (uint64_t number = 1; number <= MOST_NUMBERED_SNAPSHOTS; number++) {
         int result = trace_path_number(&path, base, "trigger-", number);

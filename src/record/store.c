@@ -78,7 +78,7 @@ static uint64_t useful_blocks(const struct store *store) {
 }
 
 /* Reserves `wanted` blocks in all, or fewer if that fails, but at least `needed`. */
-static int reserve_blocks(struct store *store, uint64_t needed, uint64_t wanted) {
+static RARE int reserve_blocks(struct store *store, uint64_t needed, uint64_t wanted) {
     uint64_t reserved = LOAD(&store->reserved_blocks);
     wanted = lesser(greater(wanted, needed), file_size_limit() / BLOCK_BYTES);
     if (wanted < needed || wanted <= reserved) {
@@ -161,7 +161,7 @@ int store_open(struct store *store, int descriptor, bool is_ring, uint64_t max_b
 }
 
 /* The two slots take turns, so one is whole whenever the process dies. */
-void store_calibrate(struct store *store) {
+RARE void store_calibrate(struct store *store) {
     if (EXCHANGE(&store->is_calibrating, true)) {
         return;
     }

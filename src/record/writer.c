@@ -78,7 +78,7 @@ static void forget_declarations(struct writer *writer) {
     }
 }
 
-static struct writer *take_writer(void) {
+static RARE struct writer *take_writer(void) {
     uint32_t tid = system_thread_id();
     struct writer *writer = adopt_writer(tid);
     writer = writer ? writer : create_writer(tid);
@@ -204,7 +204,7 @@ void writer_refresh_name(struct writer *writer, uint64_t ticks) {
     }
 }
 
-void etch_thread_name(const char *name) {
+RARE void etch_thread_name(const char *name) {
     int saved_errno = errno;
     struct writer *writer = writer_enter();
     if (writer) {
@@ -224,7 +224,7 @@ void etch_thread_name(const char *name) {
     errno = saved_errno;
 }
 
-static void on_thread_exit(void *unused) {
+static RARE void on_thread_exit(void *unused) {
     (void)unused;
     int saved_errno = errno;
     writer_recover();
