@@ -1,7 +1,7 @@
 /* Records the collections of the Boehm-Demers-Weiser collector (libgc) through <etch/gc.h>.
  *
  * `etch record --gc` needs none of this. A program that starts its own sessions links with
- * `-letch-boehm -lgc`, in that order, and makes the one call. */
+ * `-letch-boehm -letch -lgc`, in that order, and makes the one call. */
 #ifndef ETCH_BOEHM_H
 #define ETCH_BOEHM_H
 
