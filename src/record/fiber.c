@@ -40,7 +40,7 @@ static void switch_track(struct writer *writer, struct track *next) {
     }
     unsigned were_on_fiber = 0;
     FOR_EACH_LANE(lane, writer, writer->sessions) {
-        if (lane->declared_fiber != TRACK_OF_THREAD && lane->declared_fiber != LANE_NO_TRACK) {
+        if (lane->is_on_fiber) {
             were_on_fiber |= 1U << lane->slot;
             lane->declared_fiber = LANE_NO_TRACK;
         }

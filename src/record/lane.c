@@ -81,6 +81,7 @@ static uint64_t *reserve_in_current(struct lane *lane, struct writer *writer, st
     block_commit(block, (size_t)(preamble.next - start), false);
     lane->ticks_high = ticks >> 32;
     lane->declared_fiber = track->fiber;
+    lane->is_on_fiber = track->fiber != TRACK_OF_THREAD;
     writer->own.stated_serial[lane->slot] = lane->current.serial;
     track->stated_serial[lane->slot] = lane->current.serial;
     return (uint64_t *)preamble.next;
@@ -93,6 +94,8 @@ static bool move_to_next_chunk(struct lane *lane, uint32_t lane_number) {
         return false;
     }
     chunk_move(lane->previous, BLOCK_KEPT, BLOCK_RETIRED);
+    /* A skipped number tells a reader that records are missing, as when a chunk is overwritten. */
+    lane->sequence += lane->is_blocked;
     struct chunk next = chunk_claim(lane->store, lane_number, lane->sequence);
     if (!next.block) {
         return false;

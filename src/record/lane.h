@@ -23,6 +23,7 @@ struct lane {
     uint64_t sequence;
     uint64_t declared_fiber; /* the track that a reader is on, or LANE_NO_TRACK */
     uint64_t ticks_high;     /* as last declared, or more than 32 bits */
+    bool is_on_fiber;        /* the last track that it declared was one, forgotten or not */
     bool is_parked;
     bool is_blocked; /* it found no chunk at blocked_ticks, and drops events for a while */
     uint64_t blocked_ticks;

@@ -56,6 +56,8 @@ static void load_chunk(struct replay *replay, struct lane_reader *lane) {
     const struct block_place *place = lane->next_chunk++;
     if (!lane->block) {
         lane->block = memory_allocate(1, sizeof *lane->block);
+    } else if (place->sequence != place[-1].sequence + 1) {
+        tracks_leave_fiber(replay, lane); /* the switch may be among what is missing */
     }
     etch_file_read(replay->file, place->offset, lane->block, BLOCK_BYTES);
     const struct block_header *header = &lane->block->header;

@@ -88,6 +88,8 @@ bool tracks_restate(struct replay *replay, struct lane_reader *lane,
                     const struct state_record *state);
 /* For a time before the lane's last. Returns the time to use. */
 int64_t tracks_step_back(struct replay *replay, struct lane_reader *lane, int64_t time_ns);
+/* As of the lane's last record. */
+void tracks_leave_fiber(struct replay *replay, struct lane_reader *lane);
 void tracks_leave_lane(struct replay *replay, struct lane_reader *lane);
 void tracks_finish(struct replay *replay);
 

@@ -20,7 +20,7 @@ static void end_run(struct replay *replay, struct lane_reader *lane) {
     lane->run.fiber = NONE;
 }
 
-static void leave_fiber(struct replay *replay, struct lane_reader *lane) {
+void tracks_leave_fiber(struct replay *replay, struct lane_reader *lane) {
     if (lane->run.fiber == NONE || lane->run.end_ns != UNKNOWN) {
         return;
     }
@@ -34,7 +34,7 @@ static void leave_fiber(struct replay *replay, struct lane_reader *lane) {
 }
 
 void tracks_leave_lane(struct replay *replay, struct lane_reader *lane) {
-    leave_fiber(replay, lane);
+    tracks_leave_fiber(replay, lane);
     end_run(replay, lane);
     if (lane->thread_stack) {
         stack_free(lane->thread_stack);
@@ -87,7 +87,7 @@ void tracks_enter(struct replay *replay, struct lane_reader *lane,
         lane->thread_stack = stack_create(replay->builder, lane->thread);
     }
     lane_advance(replay, lane, lane->ticks_high | record->header.ticks);
-    leave_fiber(replay, lane);
+    tracks_leave_fiber(replay, lane);
     lane->track = lane->thread;
     lane->stack = lane->thread_stack;
     if (record->fiber != 0) {
