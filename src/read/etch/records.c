@@ -83,7 +83,8 @@ static void play_identified(struct replay *replay, struct lane_reader *lane, enu
     event->kind = event_kinds[kind];
     event->id.value = ids[0];
     if (kind <= RECORD_ASYNC_END) {
-        event->id.scope = scope_of(replay, event->category, ids[1]);
+        /* Times that were moved by different amounts, after the clock stepped, do not compare. */
+        event->id.scope = scope_of(replay, event->category, ids[1] + (uint64_t)lane->shift_ns);
         event->flags |= kind == RECORD_ASYNC_END ? EVENT_MAY_BE_STRAY : 0;
     }
     builder_add(replay->builder, event);

@@ -21,6 +21,7 @@ struct fiber_state {
     track_id track;
     struct span_stack *stack;
     int64_t last_ns;
+    int64_t shift_ns; /* of the lane that it last ran on */
 };
 
 struct replay {

@@ -27,6 +27,7 @@ void tracks_leave_fiber(struct replay *replay, struct lane_reader *lane) {
     struct fiber_state *fiber = &replay->fibers.items[lane->run.fiber];
     lane->run.end_ns = lane->last_ns;
     fiber->last_ns = lane->last_ns;
+    fiber->shift_ns = lane->shift_ns;
     if (fiber->stack && stack_depth(fiber->stack) == 0) {
         stack_free(fiber->stack);
         fiber->stack = NULL;
@@ -55,6 +56,21 @@ static uint32_t find_fiber(struct replay *replay, uint64_t number) {
     return *index;
 }
 
+static void abandon_down_to(struct span_stack *stack, size_t depth) {
+    while (stack_depth(stack) > depth) {
+        stack_abandon(stack, 0);
+    }
+}
+
+/* Closes the open spans as incomplete, but keeps their places for the ends that will come. */
+static void distrust(struct span_stack *stack) {
+    size_t depth = stack_depth(stack);
+    abandon_down_to(stack, 0);
+    while (stack_depth(stack) < depth) {
+        stack_begin_unknown(stack);
+    }
+}
+
 static void enter_fiber(struct replay *replay, struct lane_reader *lane,
                         const struct track_record *record) {
     uint32_t index = find_fiber(replay, record->fiber);
@@ -69,6 +85,9 @@ static void enter_fiber(struct replay *replay, struct lane_reader *lane,
     }
     lane->track = fiber->track;
     lane->stack = fiber->stack;
+    if (fiber->shift_ns != lane->shift_ns) {
+        distrust(fiber->stack);
+    }
     if (fiber->last_ns > lane->last_ns) {
         int64_t time_ns = lane->last_ns;
         lane->last_ns = fiber->last_ns;
@@ -92,21 +111,6 @@ void tracks_enter(struct replay *replay, struct lane_reader *lane,
     lane->stack = lane->thread_stack;
     if (record->fiber != 0) {
         enter_fiber(replay, lane, record);
-    }
-}
-
-static void abandon_down_to(struct span_stack *stack, size_t depth) {
-    while (stack_depth(stack) > depth) {
-        stack_abandon(stack, 0);
-    }
-}
-
-/* Closes the open spans as incomplete, but keeps their places for the ends that will come. */
-static void distrust(struct span_stack *stack) {
-    size_t depth = stack_depth(stack);
-    abandon_down_to(stack, 0);
-    while (stack_depth(stack) < depth) {
-        stack_begin_unknown(stack);
     }
 }
 
