@@ -7,10 +7,12 @@
 #include "base/sort.h"
 
 enum {
-    /* Running totals: each step may fill the page up to its figure. */
+    /* Running totals: each step may fill the page up to its figure. The slow spans' room is the
+     * same on every page, and the rest are scaled by page_room(). */
     ROOM_FOR_SLOW = 115000,
     ROOM_FOR_SURROUNDINGS = 160000,
     ROOM_FOR_DESCENDANTS = 200000,
+    ROOM_FOR_ALL = 220000,
 
     MAX_DESCENDANTS = 1000, /* of one span */
     SCALE_STEP_BITS = 4,
@@ -34,6 +36,7 @@ int64_t duration_scale_border_ns(const struct duration_scale *scale, size_t coun
 }
 
 struct choice {
+    const struct page *page;
     const struct trace *trace;
     uint8_t *details;
     size_t kept_count;
@@ -48,6 +51,10 @@ static void keep(struct choice *choice, uint32_t row, enum detail detail) {
     if (choice->details[row] < detail) {
         choice->details[row] = detail;
     }
+}
+
+static bool has_room(const struct choice *choice, size_t full_room) {
+    return choice->kept_count < page_room(choice->page, full_room);
 }
 
 static bool is_slow(const struct trace *trace, const int64_t *borders_ns, uint32_t row) {
@@ -75,9 +82,9 @@ static int64_t *find_slow_borders(const struct page *page) {
 }
 
 /* If even the slow ones are too many, the longest of them are kept. */
-static void keep_slow(struct choice *choice, const struct page *page) {
+static void keep_slow(struct choice *choice) {
     const struct trace *trace = choice->trace;
-    int64_t *borders_ns = find_slow_borders(page);
+    int64_t *borders_ns = find_slow_borders(choice->page);
     struct duration_scale scale = {0};
     for (uint32_t row = 0; row < trace->spans.count; row++) {
         if (is_slow(trace, borders_ns, row)) {
@@ -129,12 +136,12 @@ static void keep_surroundings(struct choice *choice) {
     for (size_t i = 0; i < choice->slow_rows.count; i++) {
         uint32_t parent = trace->spans.parent[choice->slow_rows.items[i]];
         while (parent != NONE && choice->details[parent] == DETAIL_MERGED &&
-               choice->kept_count < ROOM_FOR_SURROUNDINGS) {
+               has_room(choice, ROOM_FOR_SURROUNDINGS)) {
             keep(choice, parent, DETAIL_KEPT);
             parent = trace->spans.parent[parent];
         }
     }
-    for (size_t i = 0; i < trace->links.count && choice->kept_count < ROOM_FOR_SURROUNDINGS; i++) {
+    for (size_t i = 0; i < trace->links.count && has_room(choice, ROOM_FOR_SURROUNDINGS); i++) {
         const struct link *link = &trace->links.items[i];
         if (choice->details[link->from] >= DETAIL_SLOW ||
             choice->details[link->to] >= DETAIL_SLOW) {
@@ -142,8 +149,7 @@ static void keep_surroundings(struct choice *choice) {
             keep(choice, link->to, DETAIL_KEPT);
         }
     }
-    for (size_t i = 0; i < choice->slow_rows.count && choice->kept_count < ROOM_FOR_DESCENDANTS;
-         i++) {
+    for (size_t i = 0; i < choice->slow_rows.count && has_room(choice, ROOM_FOR_DESCENDANTS); i++) {
         keep_descendants(choice, choice->slow_rows.items[i]);
     }
 }
@@ -161,7 +167,8 @@ static void keep_longest(struct choice *choice) {
             duration_scale_add(&scale, weight_ns(trace, row));
         }
     }
-    int64_t border_ns = duration_scale_border_ns(&scale, DETAIL_MAX_KEPT - choice->kept_count);
+    size_t room = page_room(choice->page, ROOM_FOR_ALL) - choice->kept_count;
+    int64_t border_ns = duration_scale_border_ns(&scale, room);
     for (uint32_t row = 0; row < trace->spans.count; row++) {
         if (weight_ns(trace, row) > border_ns) {
             keep(choice, row, DETAIL_KEPT);
@@ -181,6 +188,7 @@ static bool matters_more(const void *a, const void *b, const void *context) {
 
 uint8_t *detail_choose(const struct page *page) {
     struct choice choice = {
+        .page = page,
         .trace = page->trace,
         .details = memory_allocate(page->trace->spans.count, sizeof *choice.details),
     };
@@ -189,10 +197,12 @@ uint8_t *detail_choose(const struct page *page) {
             keep(&choice, page->tails->items[i].worst[k], DETAIL_WORST);
         }
     }
-    keep_slow(&choice, page);
+    keep_slow(&choice);
     VECTOR_SORT(&choice.slow_rows, matters_more, &choice);
     keep_surroundings(&choice);
-    keep_longest(&choice);
+    if (has_room(&choice, ROOM_FOR_ALL)) {
+        keep_longest(&choice);
+    }
     VECTOR_FREE(&choice.slow_rows);
     return choice.details;
 }

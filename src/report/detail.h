@@ -4,10 +4,6 @@
 
 #include "report/page.h"
 
-enum {
-    DETAIL_MAX_KEPT = 220000
-};
-
 enum detail {
     DETAIL_MERGED, /* it may be merged with its neighbours */
     DETAIL_KEPT,
@@ -16,7 +12,7 @@ enum detail {
     DETAIL_COUNT,
 };
 
-/* An enum detail for each row of the trace. About DETAIL_MAX_KEPT at most are not merged. */
+/* An enum detail for each row of the trace. */
 uint8_t *detail_choose(const struct page *page);
 
 /* Counts durations on a scale with 16 steps to each power of two. A zeroed one is empty. */

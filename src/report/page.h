@@ -16,12 +16,17 @@ struct page {
     const struct summary *summary;
     const struct explanations *tails;
     struct json_writer json;
+    double room_share; /* scales the limits of the timeline and the texts */
 
     /* Texts are written once, and referred to by number. */
     struct string_pool strings;
     size_t string_bytes;
     uint32_t *string_of_trace; /* a cache: one more than the page's number, or 0 */
 };
+
+static inline size_t page_room(const struct page *page, size_t full_limit) {
+    return (size_t)(page->room_share * (double)full_limit);
+}
 
 /* A long text is cut. Once the page has its fill of texts, a new one becomes an ellipsis, so ask
  * for what matters most first. */

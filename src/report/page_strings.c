@@ -35,7 +35,7 @@ string_id page_text(struct page *page, const char *text, size_t length) {
         text_append(&kept, text, length);
     }
     string_id id = string_find(&page->strings, text_string(&kept));
-    if (id == STRING_ABSENT && page->string_bytes < MAX_STRING_BYTES) {
+    if (id == STRING_ABSENT && page->string_bytes < page_room(page, MAX_STRING_BYTES)) {
         page->string_bytes += written_bytes(kept.items, kept.count);
         id = string_intern(&page->strings, kept.items, kept.count);
     }
@@ -73,7 +73,7 @@ string_id page_process(struct page *page, process_id id) {
 }
 
 bool page_has_room_for_values(const struct page *page) {
-    return page->string_bytes < MAX_STRING_BYTES_FOR_VALUES;
+    return page->string_bytes < page_room(page, MAX_STRING_BYTES_FOR_VALUES);
 }
 
 void page_write_strings(struct page *page) {

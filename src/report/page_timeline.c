@@ -196,7 +196,7 @@ static bool add_values(struct encoder *encoder, uint32_t item, triple_vector *va
     struct page *page = encoder->page;
     struct arg_list args = trace_span_args(page->trace, encoder->items.items[item].row);
     for (size_t i = 0, added = 0; i < args.count; i += arg_extent(&args.items[i]), added++) {
-        if (added == MAX_VALUES_OF_SPAN || values->count == MAX_VALUES ||
+        if (added == MAX_VALUES_OF_SPAN || values->count == page_room(page, MAX_VALUES) ||
             !page_has_room_for_values(page)) {
             return false;
         }
@@ -244,9 +244,10 @@ static void write_values(struct encoder *encoder) {
 static void write_links(struct encoder *encoder) {
     const struct trace *trace = encoder->page->trace;
     const uint8_t *details = encoder->timeline->details;
+    size_t max_links = page_room(encoder->page, MAX_LINKS);
     triple_vector links = {0};
     for (int wants_slow = 1; wants_slow >= 0; wants_slow--) {
-        for (size_t i = 0; i < trace->links.count && links.count < MAX_LINKS; i++) {
+        for (size_t i = 0; i < trace->links.count && links.count < max_links; i++) {
             const struct link *link = &trace->links.items[i];
             bool is_slow = details[link->from] >= DETAIL_SLOW || details[link->to] >= DETAIL_SLOW;
             if (is_slow != wants_slow) {

@@ -17,7 +17,12 @@ enum {
     MAX_TAILS = 8,
     MAX_TAIL_ROWS = 7,
     MAX_SOURCES = 50,
+    MAX_DATA_BYTES = 24000000,
 };
+
+/* The limits count items, whose size varies. Data that comes out too large is written again with
+ * less room; the last share is enough for the longest numbers. */
+static const double room_shares[] = {1, 0.75, 0.55};
 
 /* Folders are left out: the page is meant to be passed on. */
 static void write_source(struct page *page, const struct source *source) {
@@ -108,23 +113,13 @@ static void write_tails(struct page *page) {
     json_end_array(&page->json);
 }
 
-void report_write(const struct trace *trace, const struct gc_model *gc,
-                  const struct selection *selection, const struct warnings *warnings,
-                  struct output *output) {
-    struct explainer *explainer = explainer_create(trace, gc, NULL);
-    struct explanations tails = explain_worst_tails(explainer, MAX_TAILS);
-    explainer_free(explainer);
-    struct summary *summary = trace_summarise(trace, false);
-    struct page page = {
-        .trace = trace,
-        .gc = gc,
-        .summary = summary,
-        .tails = &tails,
-        .json = {.output = output},
-        .string_of_trace = memory_allocate(string_count(&trace->catalog.strings), sizeof(uint32_t)),
-    };
-
-    output_text(output, (const char *)report_page_head);
+/* Takes a copy of the page, so that each attempt starts with no texts. */
+static struct text data_of(struct page page, const struct selection *selection,
+                           const struct warnings *warnings) {
+    struct text data = {0};
+    page.json = (struct json_writer){.output = output_open_text(&data)};
+    page.string_of_trace =
+        memory_allocate(string_count(&page.trace->catalog.strings), sizeof *page.string_of_trace);
     json_begin_object(&page.json, NULL);
     write_overview(&page, selection, warnings);
     write_tails(&page);
@@ -135,10 +130,32 @@ void report_write(const struct trace *trace, const struct gc_model *gc,
     page_write_timeline(&page);
     page_write_strings(&page);
     json_end_object(&page.json);
-    output_text(output, (const char *)report_page_tail);
-
+    output_flush(page.json.output);
+    output_discard(page.json.output);
     memory_free(page.string_of_trace);
     string_pool_free(&page.strings);
+    return data;
+}
+
+void report_write(const struct trace *trace, const struct gc_model *gc,
+                  const struct selection *selection, const struct warnings *warnings,
+                  struct output *output) {
+    struct explainer *explainer = explainer_create(trace, gc, NULL);
+    struct explanations tails = explain_worst_tails(explainer, MAX_TAILS);
+    explainer_free(explainer);
+    struct summary *summary = trace_summarise(trace, false);
+    struct page page = {.trace = trace, .gc = gc, .summary = summary, .tails = &tails};
+    struct text data = {0};
+    for (size_t i = 0; i < COUNT_OF(room_shares) && (i == 0 || data.count > MAX_DATA_BYTES); i++) {
+        text_free(&data);
+        page.room_share = room_shares[i];
+        data = data_of(page, selection, warnings);
+    }
+    output_text(output, (const char *)report_page_head);
+    output_write(output, data.items, data.count);
+    output_text(output, (const char *)report_page_tail);
+
+    text_free(&data);
     summary_free(summary);
     explanations_free(&tails);
 }

@@ -168,7 +168,7 @@ struct timeline timeline_create(struct page *page) {
         .timeline = &timeline,
         .pause_border_ns = find_pause_border_ns(page->gc),
         .block_ns = -1,
-        .max_items = MAX_ITEMS,
+        .max_items = page_room(page, MAX_ITEMS),
     };
     int64_t length_ns = page->trace->catalog.life.last_ns - page->trace->catalog.life.first_ns;
     while (!try_merging(&merger)) {

@@ -12,9 +12,12 @@ export const SPAN_COLOURS = [
   "#ffaabb",
   "#99ddff",
   "#bbcc33",
-  "#c9ccd1",
+  "#aab4c4",
   "#aaaa00",
 ];
+/** Two more indexes, for the theme's own colours. */
+export const GC_COLOUR = SPAN_COLOURS.length;
+export const GREY = GC_COLOUR + 1;
 export const LABEL_COLOUR = "#14181d";
 
 /**

@@ -102,7 +102,12 @@ function peersOfItem({ table }, items, item) {
 export function detailsOf(data, { items, links }, item, follow) {
   const trackOf = (/** @type {number} */ of) => data.strings[items.laneOf(of).group.title];
   const startNs = items.startNs[item];
-  const window = formatWindow(startNs, Math.max(items.endNs[item], startNs + 1));
+  const window = element(
+    "code",
+    "",
+    formatWindow(startNs, Math.max(items.endNs[item], startNs + 1)),
+  );
+  window.title = "The options that cut it out";
   const category = items.isBlock(item) ? "" : data.strings[items.categoryText(item)];
   const time = titledFacts("Time", [
     ...timesOfItem(items, item),
@@ -111,7 +116,7 @@ export function detailsOf(data, { items, links }, item, follow) {
   const place = titledFacts("Place", [
     ["On", trackOf(item)],
     ["Start", formatExactTime(startNs)],
-    ["Cut out", element("code", "", window)],
+    ["Category", category || "–"],
   ]);
   const linked = titledFacts(
     links.length > MAX_LISTED_LINKS ? `The first ${MAX_LISTED_LINKS} links` : "Links",
@@ -123,7 +128,7 @@ export function detailsOf(data, { items, links }, item, follow) {
   );
   const values = titledFacts("Values", items.valuesOf(item));
   return [
-    element("h3", "", titleOfItem(items, item), " ", element("span", "note", category)),
+    element("div", "heading", element("h3", "", titleOfItem(items, item)), window),
     element("div", "columns", ...time, ...place, ...values, ...linked),
   ];
 }

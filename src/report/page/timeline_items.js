@@ -1,5 +1,6 @@
 // The timeline's items, and questions about them. An item is a number: see TimelineData.
 // The items of a lane are consecutive, in order of time, and never overlap.
+import { GC_COLOUR, GREY, colourOfName } from "./theme.js";
 
 /**
  * @typedef {object} Lane
@@ -38,6 +39,9 @@ export class Items {
     this.length = timeline.gap_ns.length;
     this.startNs = new Float64Array(this.length);
     this.endNs = new Float64Array(this.length);
+    // Every frame reads these two for every item in view.
+    this.colour = new Uint8Array(this.length);
+    this.busyShare = new Float32Array(this.length);
     /** @type {Lane[]} */
     this.lanes = [];
     this.groups = timeline.groups.map((given) => {
@@ -56,11 +60,15 @@ export class Items {
   addLane(group, content, count) {
     const first = this.lanes.at(-1)?.end ?? 0;
     const lane = { group, content, first, end: first + count };
+    const laneColour = { spans: null, pauses: GC_COLOUR, runs: GREY }[content];
     let reachedNs = 0;
     for (let item = first; item < lane.end; item++) {
       this.startNs[item] = reachedNs + this.data.gap_ns[item];
       reachedNs = this.startNs[item] + this.data.duration_ns[item];
       this.endNs[item] = reachedNs;
+      this.colour[item] = laneColour ?? colourOfName(this.nameText(item));
+      const idleNs = this.isBlock(item) ? this.data.part_ns[item] : 0;
+      this.busyShare[item] = 1 - idleNs / (this.data.duration_ns[item] || 1);
     }
     this.lanes.push(lane);
     return lane;

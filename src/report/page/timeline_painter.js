@@ -2,7 +2,7 @@
 import { INCOMPLETE, INSTANT } from "./data.js";
 import { formatCount, formatDuration, formatExactTime, formatSample } from "./format.js";
 import { multiplesBetween, roundStep } from "./format.js";
-import { LABEL_COLOUR, SPAN_COLOURS, colourOfName } from "./theme.js";
+import { LABEL_COLOUR, SPAN_COLOURS } from "./theme.js";
 import { LANE_HEIGHT, ROW_PADDING, canFold, shownLanes } from "./timeline_rows.js";
 import { Strip, contextOf } from "./timeline_strip.js";
 import { AXIS_HEIGHT } from "./timeline_view.js";
@@ -54,7 +54,7 @@ export class Painter {
     const shown = rows.between(view.topAt(AXIS_HEIGHT), view.topAt(view.height));
     const stepNs = roundStep(Math.max(view.pixelNs * LEAST_TICK_DISTANCE, 1));
     const ticks = multiplesBetween(view.fromNs, view.toNs, stepNs);
-    this.box(theme.card, 0, 0, view.width, view.height);
+    this.box(theme.card, view.gutter, 0, view.plotWidth, view.height);
     for (const tick of ticks) {
       this.box(theme.band, Math.round(view.xOf(tick)), 0, 1, view.height);
     }
@@ -133,7 +133,7 @@ export class Painter {
     const { pixelNs, toNs } = view;
     const { startNs, endNs } = items;
     let item = items.firstFrom(lane, view.fromNs);
-    for (; item < lane.end && startNs[item] <= toNs; item++) {
+    while (item < lane.end && startNs[item] <= toNs) {
       if (endNs[item] - startNs[item] >= LEAST_LABELLED_WIDTH * pixelNs) {
         this.paintLabel(item, y);
       } else if (items.data.count[item] === INSTANT && (!marks || marks[item])) {
@@ -144,6 +144,8 @@ export class Painter {
           this.paintDiamond(item, y + BAR_HEIGHT / 2);
         }
       }
+      // Whatever ends this soon after is too narrow for a label, and too crowded for a diamond.
+      item = Math.max(item + 1, items.firstFrom(lane, endNs[item] + DIAMOND_RADIUS * pixelNs));
     }
   }
 
@@ -163,7 +165,7 @@ export class Painter {
       label = `${formatCount(count)} merged`;
       // A line along the bar tells a block from a span at a glance.
       this.box(theme.card, left - 4, y + BAR_HEIGHT - 3, room + 7, 1);
-      colour = items.data.part_ns[item] > items.data.duration_ns[item] / 2 ? theme.text : colour;
+      colour = items.busyShare[item] < 0.5 ? theme.text : colour;
     } else if (count === INCOMPLETE) {
       label += " (never ended)";
     } else if (this.widthOf(label) + 60 < room) {
@@ -185,7 +187,7 @@ export class Painter {
     context.lineTo(x + DIAMOND_RADIUS - 1, y);
     context.lineTo(x, y + DIAMOND_RADIUS);
     context.lineTo(x - DIAMOND_RADIUS + 1, y);
-    context.fillStyle = SPAN_COLOURS[colourOfName(items.nameText(item))];
+    context.fillStyle = SPAN_COLOURS[items.colour[item]];
     context.fill();
   }
 

@@ -3,10 +3,8 @@
 // A lane may have a hundred thousand items in view, and a rectangle for each would take far too
 // long. Where several share a pixel, the longest gives the colour, and the share of the pixel that
 // they fill gives its strength. A search's matches come before all others.
-import { SPAN_COLOURS, colourOfName } from "./theme.js";
+import { GC_COLOUR, GREY, SPAN_COLOURS } from "./theme.js";
 
-const GC_COLOUR = SPAN_COLOURS.length;
-const GREY = GC_COLOUR + 1;
 const MATCH_WEIGHT = 1e6;
 const LEAST_OPACITY = 0.5;
 const UNMATCHED_OPACITY = 0.2;
@@ -50,35 +48,27 @@ export class Strip {
   gather(lane) {
     const { items, view, marks } = this.scene;
     const { colours, weights, filled, length } = this;
-    const { startNs, endNs } = items;
+    const { startNs, endNs, colour, busyShare } = items;
     const { fromNs, toNs } = view;
     const scale = length / view.spanNs;
-    const laneColour = { spans: -1, pauses: GC_COLOUR, runs: GREY }[lane.content];
+    const { end } = lane;
     weights.fill(0);
     filled.fill(0);
-    for (
-      let item = items.firstFrom(lane, fromNs);
-      item < lane.end && startNs[item] <= toNs;
-      item++
-    ) {
-      const left = Math.max((startNs[item] - fromNs) * scale, 0);
-      const right = Math.min((endNs[item] - fromNs) * scale, length);
+    for (let item = items.firstFrom(lane, fromNs); item < end && startNs[item] <= toNs; item++) {
+      const left = startNs[item] > fromNs ? (startNs[item] - fromNs) * scale : 0;
+      const right = endNs[item] < toNs ? (endNs[item] - fromNs) * scale : length;
       const width = right - left;
-      const first = Math.min(Math.floor(left), length - 1);
-      const last = Math.max(first, Math.ceil(right) - (width < LEAST_PARTED_WIDTH ? 1 : 2));
-      const idleShare = items.isBlock(item)
-        ? items.data.part_ns[item] / (endNs[item] - startNs[item] || 1)
-        : 0;
-      const fill = Math.min(width, 1) * (1 - idleShare);
-      const weight = 1 + width + (marks?.[item] ? MATCH_WEIGHT : 0);
-      const colour = laneColour < 0 ? colourOfName(items.nameText(item)) : laneColour;
-      for (let x = first; x <= last; x++) {
+      const fill = (width < 1 ? width : 1) * busyShare[item];
+      const weight = 1 + width + (marks !== null && marks[item] ? MATCH_WEIGHT : 0);
+      const stop = width < LEAST_PARTED_WIDTH ? right : right - 1;
+      let x = left < length ? left | 0 : length - 1;
+      do {
         filled[x] += fill;
         if (weight > weights[x]) {
           weights[x] = weight;
-          colours[x] = colour;
+          colours[x] = colour[item];
         }
-      }
+      } while (++x < stop);
     }
   }
 
