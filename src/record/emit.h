@@ -1,5 +1,5 @@
 /* The general path: any event, for any number of sessions. It defines what each event means, and
- * fast_path.h is a shortcut through it. No function here changes errno. */
+ * fast_path.h and steady_path.h are shortcuts through it. No function here changes errno. */
 #ifndef ETCH_RECORD_EMIT_H
 #define ETCH_RECORD_EMIT_H
 

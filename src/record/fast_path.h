@@ -1,7 +1,7 @@
 /* The common events of a single session, in a few dozen instructions.
  *
  * Each function either does the whole event and returns true, or changes nothing and returns false,
- * and then emit.c does it. They make no calls that could change errno. */
+ * and then steady_path.c or emit.c does it. They make no calls that could change errno. */
 #ifndef ETCH_RECORD_FAST_PATH_H
 #define ETCH_RECORD_FAST_PATH_H
 
@@ -53,6 +53,14 @@ FAST struct writer *fast_enter(void) {
 FAST bool fast_leave(struct writer *writer, bool succeeded) {
     writer_stop_being_busy(writer);
     return succeeded;
+}
+
+/* At least one. */
+FAST void fast_copy_words(uint64_t *out, const uint64_t *words, size_t count) {
+    do {
+        out[count - 1] = words[count - 1];
+        COMPILER_BARRIER(); /* or this becomes a call to memcpy */
+    } while (--count > 0);
 }
 
 static inline uint64_t load_word(const char *bytes) {
@@ -139,11 +147,7 @@ FAST bool fast_write(const struct writer *writer, struct fast_event event,
         return false;
     }
     if (event.shape == SHAPE_WORDS) {
-        size_t i = bytes / WORD_BYTES - 1;
-        do {
-            out[i] = event.words[i - 1];
-            COMPILER_BARRIER(); /* or this becomes a call to memcpy */
-        } while (--i > 0);
+        fast_copy_words(out + 1, event.words, bytes / WORD_BYTES - 1);
     }
     struct ticks ticks = cpu_read_counter();
     if (UNLIKELY(ticks.high != writer->gate.ticks_high)) {
@@ -260,11 +264,5 @@ FAST bool fast_event(struct fast_event event) {
     return kind == RECORD_END ? fast_on_innermost(event, RECORD_END)
                               : fast_on_innermost(event, RECORD_ARGS);
 }
-
-/* fast_path.c: the same for the events that are worth no code of their own. The site's word need
- * not tell their size. A begin is a scope if `result` is not NULL, and a new link goes there too.
- */
-INTERNAL bool fast_with_values(uint64_t site_word, uint32_t types, const uint64_t *words,
-                               uint64_t id, uint64_t *result);
 
 #endif

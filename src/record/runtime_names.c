@@ -4,6 +4,7 @@
  * that its records are as small as a macro's. Any other list goes into the record. */
 #include "record/emit.h"
 #include "record/fast_path.h"
+#include "record/steady_path.h"
 
 #include <etch/etch.h>
 
@@ -117,11 +118,12 @@ static OUT_OF_LINE uint64_t emit_call(const etch_name *name, const struct call *
     const struct etch_name *site = call->sub      ? NULL
                                    : values.count ? find_variant(name, &values)
                                                   : name;
-    uint64_t result = 0;
-    if (site && name_site(site) &&
-        fast_with_values(word_of_name(site, call->kind), values.types, values.words, call->id,
-                         call->is_scope || call->kind == RECORD_LINK_OUT ? &result : NULL)) {
-        return result;
+    if (site && name_site(site)) {
+        struct steady_event event = {word_of_name(site, call->kind), values.words, values.types,
+                                     call->is_scope, call->id};
+        if (steady_record(&event)) {
+            return event.id;
+        }
     }
     struct emission emission;
     emission_init(&emission, call->kind, name->category);

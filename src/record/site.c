@@ -2,6 +2,7 @@
  * table of names at its first event, so an untraced program keeps no names. */
 #include "record/emit.h"
 #include "record/fast_path.h"
+#include "record/steady_path.h"
 
 #include <etch/etch.h>
 
@@ -56,8 +57,8 @@ static uint64_t word_of_named_site(const struct etch_site *site, const struct em
     return site_word_of(head_of(site->kind, bytes, number), category, (uint16_t)bytes);
 }
 
-static OUT_OF_LINE uint64_t emit_site(struct etch_site *site, const uint64_t *words, uint64_t id,
-                                      bool is_scope) {
+static OUT_OF_LINE uint64_t emit_in_general(struct etch_site *site, const uint64_t *words,
+                                            uint64_t id, bool is_scope) {
     uint64_t word = LOAD_ACQUIRE(&site->word);
     struct emission emission;
     emission_init(&emission, site->kind, category_of_number(site_word_category(word)));
@@ -78,6 +79,16 @@ static OUT_OF_LINE uint64_t emit_site(struct etch_site *site, const uint64_t *wo
         STORE_RELEASE(&site->word, word_of_named_site(site, &emission));
     }
     return emit(&emission);
+}
+
+/* Whatever the fast path does not take. */
+static OUT_OF_LINE uint64_t emit_site(struct etch_site *site, const uint64_t *words, uint64_t id,
+                                      bool is_scope) {
+    struct steady_event event = {LOAD_ACQUIRE(&site->word), words, site->types, is_scope, id};
+    if (LIKELY(site_word_bytes(event.site_word) != SITE_NEEDS_NAMING && steady_record(&event))) {
+        return event.id;
+    }
+    return emit_in_general(site, words, id, is_scope);
 }
 
 FAST struct fast_event event_of_site(const struct etch_site *site, uint64_t word, enum shape shape,
@@ -113,36 +124,28 @@ uint64_t etch_site_scope(struct etch_site *site, const uint64_t *words) {
                                                      : scope_with_words(site, words, word);
 }
 
-void etch_scope_end(uint64_t token) {
-    if (LIKELY(token) && UNLIKELY(!fast_scope_end(token))) {
+static OUT_OF_LINE void end_scope_slowly(uint64_t token) {
+    if (!steady_scope_end(token)) {
         emit_scope_end(token);
     }
 }
 
-static OUT_OF_LINE void event_with_strings(struct etch_site *site, const uint64_t *words,
-                                           uint64_t word) {
-    if (UNLIKELY(!fast_with_values(word, site->types, words, 0, NULL))) {
-        emit_site(site, words, 0, false);
+void etch_scope_end(uint64_t token) {
+    if (LIKELY(token) && UNLIKELY(!fast_scope_end(token))) {
+        end_scope_slowly(token);
     }
 }
 
 void etch_site_event(struct etch_site *site, const uint64_t *words) {
     uint64_t word = LOAD_ACQUIRE(&site->word);
-    if (!words) {
-        if (UNLIKELY(!fast_event(event_of_site(site, word, SHAPE_NONE, NULL)))) {
-            emit_site(site, NULL, 0, false);
-        }
-    } else if (site_word_bytes(word) == SITE_HAS_STRINGS) {
-        event_with_strings(site, words, word);
-    } else if (UNLIKELY(!fast_event(event_of_site(site, word, SHAPE_WORDS, words)))) {
+    /* A site with strings has a size that fits in no chunk. */
+    bool is_done = words ? fast_event(event_of_site(site, word, SHAPE_WORDS, words))
+                         : fast_event(event_of_site(site, word, SHAPE_NONE, NULL));
+    if (UNLIKELY(!is_done)) {
         emit_site(site, words, 0, false);
     }
 }
 
 uint64_t etch_site_identified(struct etch_site *site, const uint64_t *words, uint64_t id) {
-    uint64_t word = LOAD_ACQUIRE(&site->word);
-    uint64_t link = 0;
-    bool is_done = site_word_bytes(word) != SITE_NEEDS_NAMING &&
-                   fast_with_values(word, site->types, words, id, &link);
-    return LIKELY(is_done) ? link : emit_site(site, words, id, false);
+    return emit_site(site, words, id, false);
 }

@@ -70,8 +70,13 @@ static struct writer *create_writer(uint32_t tid) {
     return writer;
 }
 
-static void forget_declarations(struct writer *writer) {
+static void close_gate(struct writer *writer) {
     writer->gate.epoch = 0;
+    writer->gate.steady_epoch = 0;
+}
+
+static void forget_declarations(struct writer *writer) {
+    close_gate(writer);
     FOR_EACH_LANE(lane, writer, writer->sessions) {
         lane_forget(lane, &writer->own);
         lane_forget(lane, writer->track);
@@ -135,7 +140,7 @@ struct writer *writer_enter(void) {
     if (!writer || !writer_try_enter(writer)) {
         return NULL;
     }
-    writer->gate.epoch = 0;
+    close_gate(writer);
     uint64_t epoch = epoch_now();
     if (writer->epoch != epoch) {
         catch_up(writer, epoch);
@@ -146,27 +151,37 @@ struct writer *writer_enter(void) {
     return writer;
 }
 
-static void open_gate(struct writer *writer) {
+static bool open_steady_gate(struct writer *writer) {
+    writer->gate.trigger_ticks = UINT64_MAX;
+    FOR_EACH_LANE(lane, writer, writer->sessions) {
+        if (lane->store && LOAD(&lane->store->first_missing_site) < RECORD_SITE_LIMIT) {
+            return false;
+        }
+        writer->gate.trigger_ticks =
+            lesser(writer->gate.trigger_ticks, lane->session->triggers.least_ticks);
+    }
+    writer->gate.steady_epoch = writer->epoch;
+    return true;
+}
+
+static void open_fast_gate(struct writer *writer) {
     const struct lane *lane = &writer->lanes[__builtin_ctz(writer->sessions)];
     if (!lane->current.block || lane->is_parked || lane->is_blocked ||
-        lane->declared_fiber != writer->track->fiber || clock_kind() == FILE_CLOCK_MONOTONIC ||
-        LOAD(&lane->store->first_missing_site) < RECORD_SITE_LIMIT || lifecycle_is_forking()) {
+        lane->declared_fiber != writer->track->fiber || clock_kind() == FILE_CLOCK_MONOTONIC) {
         return;
     }
-    writer->gate = (struct gate){
-        .epoch = writer->epoch,
-        .block = lane->current.block,
-        .ticks_high = (uint32_t)lane->ticks_high,
-        .marks = marks_of(writer->sessions, writer->sessions),
-        .trigger_ticks = lane->session->triggers.least_ticks,
-    };
+    writer->gate.epoch = writer->epoch;
+    writer->gate.block = lane->current.block;
+    writer->gate.ticks_high = (uint32_t)lane->ticks_high;
+    writer->gate.marks = marks_of(writer->sessions, writer->sessions);
     writer->next_token = (writer->next_token & ~(uint64_t)TOKEN_MARKS) | writer->gate.marks;
 }
 
 void writer_leave(struct writer *writer) {
-    bool has_one_session = writer->sessions && !(writer->sessions & (writer->sessions - 1));
-    if (has_one_session && !writer->cpu_sessions) {
-        open_gate(writer);
+    bool has_one_session = !(writer->sessions & (writer->sessions - 1));
+    if (writer->sessions && !lifecycle_is_forking() && open_steady_gate(writer) &&
+        has_one_session && !writer->cpu_sessions) {
+        open_fast_gate(writer);
     }
     writer_stop_being_busy(writer);
 }

@@ -8,13 +8,17 @@
 
 #include "record/lane.h"
 
-/* What the fast path may assume while `epoch` is the current one: there is a single session, which
- * wants nothing special, and its chunk is on this track. */
+/* What the shortcuts may assume, as long as the epoch that goes with it is the current one. */
 struct gate {
-    uint64_t epoch; /* 0 when closed */
+    /* For the fast path: there is a single session, which wants nothing special, and its chunk is
+     * on this track. 0 when closed. */
+    uint64_t epoch;
     struct block_header *block;
     uint32_t ticks_high;
-    uint64_t marks;         /* of a frame that the fast path pushed */
+    uint64_t marks; /* of a frame that the fast path pushed */
+
+    /* For the steady path too: lanes and frames are up to date, and every file has every site. */
+    uint64_t steady_epoch;
     uint64_t trigger_ticks; /* a span that is longer may set off a trigger */
 };
 
