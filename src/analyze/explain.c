@@ -40,6 +40,11 @@ void explainer_free(struct explainer *explainer) {
     memory_free(explainer);
 }
 
+track_id explain_home_track(const struct trace *trace, uint32_t row) {
+    const struct async_origin *origin = trace_async_origin(trace, row);
+    return origin ? origin->begin_thread : trace->spans.track[row];
+}
+
 static bool explainer_picks(const struct explainer *explainer, uint32_t row) {
     const struct trace *trace = explainer->trace;
     const struct selection *selection = explainer->selection;
@@ -49,9 +54,7 @@ static bool explainer_picks(const struct explainer *explainer, uint32_t row) {
     if (!selection) {
         return true;
     }
-    const struct async_origin *origin = trace_async_origin(trace, row);
-    track_id track = origin ? origin->begin_thread : trace->spans.track[row];
-    return explainer->picks_track[track] &&
+    return explainer->picks_track[explain_home_track(trace, row)] &&
            selection_has_name(selection, catalog_text(&trace->catalog, trace->spans.name[row])) &&
            selection_has_category(selection,
                                   catalog_text(&trace->catalog, trace->spans.category[row]));

@@ -95,6 +95,8 @@ struct explanations explain_worst_tails(struct explainer *explainer, size_t max_
 void explanation_free(struct explanation *explanation);
 void explanations_free(struct explanations *explanations);
 
+/* The span's track; for an async span, the thread that began it. */
+track_id explain_home_track(const struct trace *trace, uint32_t row);
 /* "gc", "suspended", "off_cpu", "span" or "self". */
 const char *cause_kind_name(enum cause_kind kind);
 /* Appends words for people: "gc pause (boehm)", "db > lock". */

@@ -41,7 +41,7 @@ static void write_value(const struct telling_value *value, const struct trace *t
 
 static void write_worst(uint32_t row, const struct trace *trace, struct json_writer *json) {
     struct text track = {0};
-    catalog_describe_track(&trace->catalog, trace->spans.track[row], &track);
+    catalog_describe_track(&trace->catalog, explain_home_track(trace, row), &track);
     json_begin_object(json, NULL);
     json_string(json, "track", text_string(&track));
     json_int(json, "start_ns", trace->spans.start_ns[row] - trace_start_ns(trace));

@@ -85,10 +85,14 @@ test("a narrow screen needs no sideways scrolling", async () => {
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 400);
 });
 
-test("warnings come first", async () => {
-  const cut = JSON.stringify([span("whole", 0, 5), span("cut", 10, 5)]).slice(0, -20);
-  const page = await openReport(makeReport(cut));
+test("warnings come first, with what was open when the trace stopped", async () => {
+  const begin = (name, ts) => ({ ph: "B", name, pid: 1, tid: 1, ts });
+  const events = [begin("serve", 0), span("parse", 1, 5), begin("store", 9), span("cut", 10, 5)];
+  const page = await openReport(makeReport(JSON.stringify(events).slice(0, -20)));
   assert.match(await textOf(page, "#overview > .warning:first-child"), /the file ends/);
+  assert.match(await textOf(page, ".open-stacks"), /thread 1 serve > store$/);
+  await page.click(".open-stacks button:last-child");
+  assert.match(await textOf(page, "#details"), /^store .*never ended/);
 });
 
 test("a report of a part says so, and shows that part", async () => {

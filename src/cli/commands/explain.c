@@ -99,7 +99,7 @@ static void print_worst(const struct explanation *explanation, const struct trac
         int64_t start_ns = trace->spans.start_ns[row] - trace_start_ns(trace);
         int64_t duration_ns = trace->spans.duration_ns[row];
         track.count = 0;
-        catalog_describe_track(&trace->catalog, trace->spans.track[row], &track);
+        catalog_describe_track(&trace->catalog, explain_home_track(trace, row), &track);
         table_duration(table, duration_ns);
         table_text(table, text_string(&track));
         table_format(table, "--from %s --to %s", format_exact_time(start_ns).text,

@@ -165,7 +165,7 @@ export function showCollectors({ collectors, overview }, timeline) {
     }).map(([title, parts]) => element("div", "card", element("h3", "", title), ...parts));
     body.replaceChildren(collectorTiles(collector), element("div", "charts", ...cards));
     if (collector.is_sampled) {
-      body.append(note("The log shows only some collections, so the totals are too low."));
+      body.prepend(note("The log shows only some collections, so the totals are too low."));
     }
   }
 

@@ -12,8 +12,8 @@ import { Timeline } from "./timeline.js";
 function main() {
   const data = takeData();
   setUpTheme();
-  showOverview(data);
   const timeline = new Timeline(data);
+  showOverview(data, timeline);
   showTails(data, timeline);
   showCollectors(data, timeline);
   showTable(data, timeline);

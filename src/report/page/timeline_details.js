@@ -152,7 +152,7 @@ export function describeOmissions({ timeline, counters }) {
     .filter(([count]) => count)
     .map(([count, what, fate]) => `${counted(count, what)} ${fate}`);
   return parts.length
-    ? `To keep this page small, detail was reduced: ${parts.join(", ")}. Slow spans were kept, ` +
+    ? `To keep this page small, detail was reduced: ${parts.join(", ")}. The slowest spans were kept, ` +
         "and the statistics cover every span. For more, make a report with --from and --to."
     : "";
 }

@@ -8,8 +8,8 @@ import { GC_COLOUR, GREY, SPAN_COLOURS } from "./theme.js";
 const MATCH_WEIGHT = 1e6;
 const LEAST_OPACITY = 0.5;
 const UNMATCHED_OPACITY = 0.2;
-/** In pixels: an item this wide gives up its last one, to stand apart from the next. */
-const LEAST_PARTED_WIDTH = 4;
+/** In pixels: an item this wide gives up its last whole one, to stand apart from the next. */
+const LEAST_PARTED_WIDTH = 8;
 
 /** @param {string} colour as #rrggbb */
 function channelsOf(colour) {
@@ -60,7 +60,7 @@ export class Strip {
       const width = right - left;
       const fill = (width < 1 ? width : 1) * busyShare[item];
       const weight = 1 + width + (marks !== null && marks[item] ? MATCH_WEIGHT : 0);
-      const stop = width < LEAST_PARTED_WIDTH ? right : right - 1;
+      const stop = width < LEAST_PARTED_WIDTH ? right : Math.floor(right) - 1;
       let x = left < length ? left | 0 : length - 1;
       do {
         filled[x] += fill;
