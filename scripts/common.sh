@@ -34,7 +34,9 @@ have_package() {
     libc6-dev-arm64-cross) [[ -e /usr/aarch64-linux-gnu/include/stdio.h ]] ;;
     libcmocka-dev) have_library cmocka ;;
     libgc-dev) have_library bdw-gc ;;
+    liblttng-ust-dev) have_library lttng-ust ;;
     liblua5.4-dev) have_library lua5.4 ;;
+    libsimdjson-dev) [[ -e /usr/include/simdjson.h ]] ;;
     libsqlite3-dev) have_library sqlite3 ;;
     libzstd-dev) have_library libzstd ;;
     musl-tools) have_command musl-gcc ;;

@@ -149,7 +149,11 @@ FAST bool fast_write(const struct writer *writer, struct fast_event event,
     if (event.shape == SHAPE_WORDS) {
         fast_copy_words(out + 1, event.words, bytes / WORD_BYTES - 1);
     }
+#ifdef ETCH_WITHOUT_CLOCK /* for the benchmark, to show what the clock hides */
+    struct ticks ticks = {.high = writer->gate.ticks_high};
+#else
     struct ticks ticks = cpu_read_counter();
+#endif
     if (UNLIKELY(ticks.high != writer->gate.ticks_high)) {
         return false;
     }
