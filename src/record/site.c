@@ -12,11 +12,13 @@ _Static_assert((int)ETCH_KIND_OBJECT_DELETED_ == RECORD_OBJECT_DELETED &&
                    (int)ETCH_TYPE_U128 == VALUE_U128,
                "sites and records number kinds and types alike");
 
+_Static_assert(ETCH_NEW_SITE_ >> 48 == SITE_NEEDS_NAMING, "so that no shortcut takes a new site");
+
 RARE int32_t etch_site_register(struct etch_site *site) {
     int saved_errno = errno;
     struct category *category = category_get(site->texts);
     uint64_t word = site_word_of(site->kind, category_number(category), SITE_NEEDS_NAMING);
-    COMPARE_SWAP(&site->word, &(uint64_t){0}, word);
+    COMPARE_SWAP(&site->word, &(uint64_t){ETCH_NEW_SITE_}, word);
     /* Release: pairs with the acquire in etch_site_on_(). */
     STORE_RELEASE(&site->sessions, &category->sessions);
     errno = saved_errno;
@@ -59,6 +61,9 @@ static uint64_t word_of_named_site(const struct etch_site *site, const struct em
 
 static OUT_OF_LINE uint64_t emit_in_general(struct etch_site *site, const uint64_t *words,
                                             uint64_t id, bool is_scope) {
+    if (LOAD_ACQUIRE(&site->sessions) == &site->unregistered && etch_site_register(site) == 0) {
+        return 0;
+    }
     uint64_t word = LOAD_ACQUIRE(&site->word);
     struct emission emission;
     emission_init(&emission, site->kind, category_of_number(site_word_category(word)));

@@ -42,10 +42,12 @@
 #define ETCH_ROOM_(later, key, value) +(ETCH_TYPE_OF_(value) >= ETCH_TYPE_STRING ? 2 : 1)
 #define ETCH_STORE_(later, key, value) \
     etch_end_ = etch_store_(etch_end_, ETCH_TYPE_OF_(value), ETCH_VALUE_OF_(value)),
+#define ETCH_ONE_(later, key, value) +1
+#define ETCH_HAS_VALUES_(...) (0 ETCH_EACH_(ETCH_ONE_, __VA_ARGS__) > 0)
 
 #define ETCH_SITE_(site, kind, category, name, ...)                                               \
     static struct etch_site site = {&site.unregistered,                                           \
-                                    0,                                                            \
+                                    ETCH_NEW_SITE_,                                               \
                                     name,                                                         \
                                     "" category "\0" __FILE__ ETCH_EACH_(ETCH_KEY_, __VA_ARGS__), \
                                     0U ETCH_EACH_(ETCH_TYPE_BITS_, __VA_ARGS__),                  \
@@ -68,14 +70,17 @@
 #define ETCH_SCOPE_AS_(site, token, category, name, ...)                       \
     ETCH_SITE_(site, ETCH_KIND_BEGIN_, category, name, __VA_ARGS__);           \
     __attribute__((cleanup(etch_scope_leave_), unused)) const uint64_t token = \
-        etch_site_on_(&site) ? ETCH_CALL_(etch_site_scope(&site, ETCH_WORDS_), __VA_ARGS__) : 0
+        etch_site_on_(&site, ETCH_HAS_VALUES_(__VA_ARGS__))                    \
+            ? ETCH_CALL_(etch_site_scope(&site, ETCH_WORDS_), __VA_ARGS__)     \
+            : 0
 
-#define ETCH_POINT_(kind, category, name, call, ...)               \
-    do {                                                           \
-        ETCH_SITE_(etch_site_, kind, category, name, __VA_ARGS__); \
-        if (etch_site_on_(&etch_site_)) {                          \
-            (void)ETCH_CALL_(call, __VA_ARGS__);                   \
-        }                                                          \
+#define ETCH_POINT_(kind, category, name, call, ...)                                       \
+    do {                                                                                   \
+        ETCH_SITE_(etch_site_, kind, category, name, __VA_ARGS__);                         \
+        if (etch_site_on_(&etch_site_,                                                     \
+                          (kind) > ETCH_KIND_COUNTER_ || ETCH_HAS_VALUES_(__VA_ARGS__))) { \
+            (void)ETCH_CALL_(call, __VA_ARGS__);                                           \
+        }                                                                                  \
     } while (0)
 #define ETCH_EVENT_(kind, category, name, ...) \
     ETCH_POINT_(kind, category, name, etch_site_event(&etch_site_, ETCH_WORDS_), __VA_ARGS__)
@@ -97,16 +102,16 @@
         ETCH_EVENT_(ETCH_KIND_COUNTER_, category, name, ~, "", value);                             \
     } while (0)
 
-#define ETCH_LINK_OUT_(category)                                                           \
-    __extension__({                                                                        \
-        ETCH_SITE_(etch_site_, ETCH_KIND_LINK_OUT_, category, "", ~);                      \
-        etch_site_on_(&etch_site_) ? etch_site_identified(&etch_site_, ETCH_NULL_, 0) : 0; \
+#define ETCH_LINK_OUT_(category)                                                                  \
+    __extension__({                                                                               \
+        ETCH_SITE_(etch_site_, ETCH_KIND_LINK_OUT_, category, "", ~);                             \
+        etch_site_on_(&etch_site_, false) ? etch_site_identified(&etch_site_, ETCH_NULL_, 0) : 0; \
     })
 
 #define ETCH_ENABLED_(category)                      \
     __extension__({                                  \
         ETCH_SITE_(etch_asked_, 0, category, "", ~); \
-        etch_site_on_(&etch_asked_);                 \
+        etch_site_on_(&etch_asked_, true);           \
     })
 
 /* NOLINTEND(bugprone-macro-parentheses) */

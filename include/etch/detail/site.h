@@ -82,6 +82,9 @@ typedef struct etch_u128_value {
     uint64_t low;
 } etch_u128_value;
 
+/* A site's word until the library has seen it. */
+#define ETCH_NEW_SITE_ (ETCH_CAST_(uint64_t, 1) << 63)
+
 /* One trace point. The library fills in the first two fields, and never keeps a site's address. */
 struct etch_site {
     const int32_t *sessions; /* a bit for each that listens; at first it points to `unregistered` */
@@ -108,9 +111,11 @@ ETCH_API_ uint64_t etch_site_identified(struct etch_site *site, const uint64_t *
 /* Ends the scope that gave this token. Does nothing for 0. */
 ETCH_API_ void etch_scope_end(uint64_t token) ETCH_STUB_((void)token;);
 
-ETCH_INLINE_ bool etch_site_on_(struct etch_site *site) {
+/* At its first hit a site does not know. Unless the answer must be sure, because values would be
+ * evaluated, it says yes and the library finds out. */
+ETCH_INLINE_ bool etch_site_on_(struct etch_site *site, bool must_be_sure) {
 #ifdef ETCH_DISABLE
-    (void)site;
+    (void)site, (void)must_be_sure;
     return false;
 #else
     /* Acquire: pairs with the release in etch_site_register(), which made the category. */
@@ -119,7 +124,7 @@ ETCH_INLINE_ bool etch_site_on_(struct etch_site *site) {
     if (sessions == 0) {
         return false;
     }
-    return __builtin_expect(sessions > 0, 1) || etch_site_register(site) != 0;
+    return !must_be_sure || __builtin_expect(sessions > 0, 1) || etch_site_register(site) != 0;
 #endif
 }
 
