@@ -234,6 +234,8 @@ enum {
 #define NOTE_PROCESS "etch_process"
 /* The track's spans belong to its parent. */
 #define NOTE_LANE "etch_lane"
+/* The lane's innermost open span never ends, and holds nothing from this time on. */
+#define NOTE_ABANDONED "etch_abandoned"
 /* number */
 #define NOTE_FIBER "etch_fiber"
 /* thread (a uuid), duration_ns */

@@ -47,6 +47,7 @@ struct decoded_sample {
 struct lane_span {
     struct event begin;
     uint32_t outer; /* as track_entry.newest_open */
+    bool has_ended;
 };
 
 /* An object or array that is open while an annotation is read. */
@@ -125,6 +126,8 @@ void annotations_add(struct decoder *decoder, const struct sequence *sequence,
 
 void placement_add_event(struct decoder *decoder, struct decoded_event *decoded);
 void placement_add_sample(struct decoder *decoder, const struct decoded_sample *sample);
+/* The lane's innermost open span holds nothing from `time_ns` on. Fails if it has none. */
+bool placement_abandon(struct decoder *decoder, struct track_entry *lane, int64_t time_ns);
 /* The thread that recorded the event. */
 track_id placement_thread(struct decoder *decoder, const struct decoded_event *decoded);
 /* Hands on all that waits. */

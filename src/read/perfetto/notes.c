@@ -65,6 +65,14 @@ static void read_lane(const struct note *note) {
     }
 }
 
+static void read_abandoned(const struct note *note) {
+    int64_t time_ns;
+    if (!clocks_convert(&note->decoder->clocks, note->decoded->time, &time_ns) ||
+        !placement_abandon(note->decoder, note->entry, time_ns)) {
+        decoder_warn(note->decoder, "damaged", "a note about an incomplete span has no such span");
+    }
+}
+
 static void read_fiber(const struct note *note) {
     if (is_unresolved(note->entry, ROLE_SPANS)) {
         note->entry->role = ROLE_FIBER;
@@ -109,15 +117,11 @@ static const struct {
     const char *name;
     void (*read)(const struct note *note);
 } known_notes[] = {
-    {NOTE_FIBER_RUN, read_fiber_run},
-    {NOTE_FIBER, read_fiber},
-    {NOTE_LANE, read_lane},
-    {NOTE_SERIES, read_series},
-    {NOTE_PROCESS, read_process},
-    {NOTE_SOURCE, read_source},
-    {NOTE_EXITED, read_exited},
-    {"thread_name", read_thread_name},
-    {"process_name", read_process_name},
+    {NOTE_FIBER_RUN, read_fiber_run},  {NOTE_FIBER, read_fiber},
+    {NOTE_ABANDONED, read_abandoned},  {NOTE_LANE, read_lane},
+    {NOTE_SERIES, read_series},        {NOTE_PROCESS, read_process},
+    {NOTE_SOURCE, read_source},        {NOTE_EXITED, read_exited},
+    {"thread_name", read_thread_name}, {"process_name", read_process_name},
 };
 
 void notes_read(struct decoder *decoder, struct sequence *sequence,

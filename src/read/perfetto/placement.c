@@ -60,33 +60,57 @@ track_id placement_thread(struct decoder *decoder, const struct decoded_event *d
     return catalog_thread(tracks->catalog, process, (struct identity){.number = legacy->tid});
 }
 
+static struct lane_span *pop_lane_span(struct decoder *decoder, struct track_entry *lane) {
+    struct lane_span *span = &decoder->lane_spans.items[lane->newest_open - 1];
+    lane->newest_open = span->outer;
+    return span;
+}
+
 /* A lane's spans overlap others of their track, so the builder cannot pair them by stack. */
 static void end_lane_span(struct decoder *decoder, struct track_entry *lane,
                           const struct event *end) {
-    struct lane_span *span = &decoder->lane_spans.items[lane->newest_open - 1];
-    lane->newest_open = span->outer;
+    struct lane_span *span = pop_lane_span(decoder, lane);
+    span->has_ended = true;
     struct event whole = span->begin;
     whole.kind = EVENT_COMPLETE;
-    whole.cpu_ns = UNKNOWN;
+    whole.duration_ns = subtract_saturating(end->time_ns, whole.time_ns);
+    bool has_cpu = whole.cpu_ns != UNKNOWN && end->cpu_ns >= whole.cpu_ns;
+    whole.cpu_ns = has_cpu ? subtract_saturating(end->cpu_ns, whole.cpu_ns) : UNKNOWN;
     VECTOR(struct link_end) links = {0};
     VECTOR_APPEND(&links, whole.links, whole.link_count);
-    if (end) {
-        whole.duration_ns = subtract_saturating(end->time_ns, whole.time_ns);
-        if (span->begin.cpu_ns != UNKNOWN && end->cpu_ns >= span->begin.cpu_ns) {
-            whole.cpu_ns = subtract_saturating(end->cpu_ns, span->begin.cpu_ns);
-        }
-        VECTOR_APPEND(&links, end->links, end->link_count);
-    }
+    VECTOR_APPEND(&links, end->links, end->link_count);
     whole.links = links.items;
     whole.link_count = links.count;
     builder_add(decoder->builder, &whole);
     VECTOR_FREE(&links);
 }
 
+bool placement_abandon(struct decoder *decoder, struct track_entry *lane, int64_t time_ns) {
+    if (!lane->newest_open) {
+        return false;
+    }
+    struct event *begin = &pop_lane_span(decoder, lane)->begin;
+    begin->flags |= EVENT_ABANDONED;
+    begin->duration_ns = subtract_saturating(time_ns, begin->time_ns);
+    return true;
+}
+
+/* In the order that they began, which tells the parent among those that start together. */
+static void hand_on_unended_spans(struct decoder *decoder) {
+    for (size_t i = 0; i < decoder->lane_spans.count; i++) {
+        struct lane_span *span = &decoder->lane_spans.items[i];
+        if (!span->has_ended) {
+            span->begin.kind = EVENT_COMPLETE;
+            builder_add(decoder->builder, &span->begin);
+        }
+    }
+}
+
 static void add_to_lane(struct decoder *decoder, struct track_entry *lane, struct event *event) {
     if (event->kind == EVENT_BEGIN) {
         hold_event(decoder, event);
-        VECTOR_PUSH(&decoder->lane_spans, (struct lane_span){*event, lane->newest_open});
+        event->duration_ns = UNKNOWN;
+        VECTOR_PUSH(&decoder->lane_spans, (struct lane_span){*event, lane->newest_open, false});
         lane->newest_open = (uint32_t)decoder->lane_spans.count;
     } else if (lane->newest_open) {
         end_lane_span(decoder, lane, event);
@@ -278,9 +302,5 @@ void placement_finish(struct decoder *decoder) {
     for (size_t i = 0; i < decoder->waiting_samples.count; i++) {
         hand_on_sample(decoder, &decoder->waiting_samples.items[i], true);
     }
-    for (uint32_t entry = 0; entry < decoder->tracks.entries.count; entry++) {
-        while (tracks_at(&decoder->tracks, entry)->newest_open) {
-            end_lane_span(decoder, tracks_at(&decoder->tracks, entry), NULL);
-        }
-    }
+    hand_on_unended_spans(decoder);
 }

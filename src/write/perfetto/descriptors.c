@@ -198,8 +198,7 @@ void emit_descriptors(struct emitter *emitter) {
     map_free(&numbering.taken);
 }
 
-uint64_t emit_lane_descriptor(struct emitter *emitter, track_id track) {
-    static const char name[] = "overlapping or incomplete";
+uint64_t emit_lane_descriptor(struct emitter *emitter, track_id track, const char *name) {
     uint64_t uuid = emitter->spare_uuid++;
     open_descriptor(emitter, uuid, emitter_track_uuid(emitter, track));
     encode_bytes(&emitter->packet, DESCRIPTOR_NAME, name, strlen(name));

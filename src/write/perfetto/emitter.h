@@ -33,6 +33,7 @@ struct emitter {
 
     VECTOR(struct flow_end) flow_ends; /* by span */
     struct map first_flow_end;
+    struct map incomplete_starts; /* (track, time) */
 };
 
 /* emitter.c */
@@ -72,7 +73,7 @@ void emit_named_string(struct emitter *emitter, uint64_t tag, const char *key, s
 
 void emit_descriptors(struct emitter *emitter);
 /* These describe a new child of the track, and return its uuid. */
-uint64_t emit_lane_descriptor(struct emitter *emitter, track_id track);
+uint64_t emit_lane_descriptor(struct emitter *emitter, track_id track, const char *name);
 uint64_t emit_cpu_clock_descriptor(struct emitter *emitter, track_id track);
 
 /* flows.c */

@@ -13,16 +13,22 @@ static int64_t span_end_ns(const struct trace *trace, uint32_t span) {
     return duration_ns == UNKNOWN ? UNKNOWN : trace->spans.start_ns[span] + duration_ns;
 }
 
-/* At the very end of a span, Perfetto would have closed it already. */
-static bool binds_by_time(const struct trace *trace, uint32_t span, int64_t time_ns) {
-    return time_ns < span_end_ns(trace, span) && link_binds_by_time(trace, span, time_ns);
+/* At the very end of a span, Perfetto would have closed it already. And an incomplete span that
+ * starts with it may be read back as its child. */
+static bool binds_by_time(const struct emitter *emitter, uint32_t span, int64_t time_ns) {
+    const struct trace *trace = emitter->trace;
+    uint32_t rival = map_get(&emitter->incomplete_starts, trace->spans.track[span],
+                             (uint64_t)trace->spans.start_ns[span]);
+    return rival == MAP_ABSENT && time_ns < span_end_ns(trace, span) &&
+           link_binds_by_time(trace, span, time_ns);
 }
 
-static bool uses_flow_events(const struct trace *trace, const struct link *link) {
+static bool uses_flow_events(const struct emitter *emitter, const struct link *link) {
+    const struct trace *trace = emitter->trace;
     bool ids_say_all = !link->name && link->from_ns == trace->spans.start_ns[link->from] &&
                        link->to_ns == trace->spans.start_ns[link->to];
-    return !ids_say_all && binds_by_time(trace, link->from, link->from_ns) &&
-           binds_by_time(trace, link->to, link->to_ns);
+    return !ids_say_all && binds_by_time(emitter, link->from, link->from_ns) &&
+           binds_by_time(emitter, link->to, link->to_ns);
 }
 
 static uint64_t flow_id(const struct emitter *emitter, uint32_t link) {
@@ -52,8 +58,14 @@ static void plan_flow_ids(struct emitter *emitter, uint32_t index) {
 
 void flows_plan(struct emitter *emitter) {
     const struct trace *trace = emitter->trace;
+    for (uint32_t span = 0; trace->links.count > 0 && span < trace->spans.count; span++) {
+        if (trace->spans.duration_ns[span] == UNKNOWN) {
+            *map_place(&emitter->incomplete_starts, trace->spans.track[span],
+                       (uint64_t)trace->spans.start_ns[span]) = span;
+        }
+    }
     for (uint32_t i = 0; i < trace->links.count; i++) {
-        if (!uses_flow_events(trace, &trace->links.items[i])) {
+        if (!uses_flow_events(emitter, &trace->links.items[i])) {
             plan_flow_ids(emitter, i);
         }
     }
@@ -92,7 +104,7 @@ static void emit_flow_event(struct emitter *emitter, uint32_t index, bool is_cau
 void emit_flow_events(struct emitter *emitter) {
     const struct trace *trace = emitter->trace;
     for (uint32_t i = 0; i < trace->links.count; i++) {
-        if (uses_flow_events(trace, &trace->links.items[i])) {
+        if (uses_flow_events(emitter, &trace->links.items[i])) {
             emit_flow_event(emitter, i, true);
             emit_flow_event(emitter, i, false);
         }

@@ -204,6 +204,7 @@ static bool perfetto_write(const struct trace *trace, struct output *output,
     text_free(&emitter.scratch);
     VECTOR_FREE(&emitter.flow_ends);
     map_free(&emitter.first_flow_end);
+    map_free(&emitter.incomplete_starts);
     return !emitter.is_too_large ||
            error_set(error, "an event reaches %d MiB, which Perfetto's format cannot hold",
                      PACKET_LIMIT_BYTES >> 20);

@@ -1,8 +1,8 @@
 /* Writes one track's spans as begins and ends.
  *
  * Those pair by stack, so a span that does not nest goes on a lane: an extra track under this one.
- * Lane 0 is the track itself. An incomplete span never ends, so it fits only inside others that do
- * not. */
+ * Lane 0 is the track itself. An incomplete span never ends, so one that was cut short would seem
+ * to hold all that follows it; those have a lane of their own. */
 #include "write/perfetto/emitter.h"
 
 enum {
@@ -15,6 +15,11 @@ struct lane {
     VECTOR(uint32_t) open;
 };
 
+struct cut_span {
+    uint32_t span;
+    int64_t limit_ns; /* the end of its nearest finished ancestor, or INT64_MAX */
+};
+
 struct layout {
     struct emitter *emitter;
     const struct span_columns *spans;
@@ -23,6 +28,9 @@ struct layout {
     VECTOR(struct lane) lanes;
     size_t latest_lane; /* the extra lane that was used last */
     size_t next_to_try;
+    uint64_t cut_lane_uuid;            /* 0 until a span needs it */
+    VECTOR(struct cut_span) cut_spans; /* those that may yet have children, outermost first */
+    VECTOR(int64_t) limits_ns;         /* by depth, for the children of the latest span there */
 };
 
 static int64_t end_of(const struct span_columns *spans, uint32_t span) {
@@ -40,14 +48,14 @@ static void emit_cpu_clock(struct layout *layout, uint32_t span, bool is_end) {
     }
 }
 
-static void emit_start(struct layout *layout, const struct lane *lane, uint32_t span) {
+static void emit_start(struct layout *layout, uint64_t uuid, uint32_t span) {
     struct emitter *emitter = layout->emitter;
     const struct span_columns *spans = layout->spans;
     unsigned flags = spans->flags[span];
     if (spans->cpu_ns[span] != UNKNOWN && !layout->cpu_clock_uuid) {
         layout->cpu_clock_uuid = emit_cpu_clock_descriptor(emitter, layout->track);
     }
-    emit_event_open(emitter, lane->uuid, spans->start_ns[span]);
+    emit_event_open(emitter, uuid, spans->start_ns[span]);
     encode_number(&emitter->packet, TRACK_EVENT_TYPE,
                   flags & SPAN_INSTANT ? TYPE_INSTANT : TYPE_SLICE_BEGIN);
     emit_label(emitter, spans->category[span], spans->name[span]);
@@ -106,21 +114,64 @@ static size_t choose_extra_lane(struct layout *layout, uint32_t span) {
             return index;
         }
     }
-    uint64_t uuid = emit_lane_descriptor(layout->emitter, layout->track);
+    uint64_t uuid = emit_lane_descriptor(layout->emitter, layout->track, "overlapping");
     VECTOR_PUSH(&layout->lanes, (struct lane){.uuid = uuid});
     return layout->lanes.count - 1;
 }
 
+/* Notes that the spans which were cut short, at this depth or below, hold nothing more. */
+static void abandon_from(struct layout *layout, uint32_t depth, int64_t time_ns) {
+    while (layout->cut_spans.count > 0 &&
+           layout->spans->depth[VECTOR_LAST(&layout->cut_spans)->span] >= depth) {
+        int64_t limit_ns = layout->cut_spans.items[--layout->cut_spans.count].limit_ns;
+        emit_note_open(layout->emitter, NOTE_ABANDONED, layout->cut_lane_uuid,
+                       limit_ns < time_ns ? limit_ns : time_ns);
+        emit_event_close(layout->emitter);
+    }
+}
+
+/* With no note, the last of them would be taken for spans that were open when the trace ended. */
+static void abandon_the_rest(struct layout *layout) {
+    const struct emitter *emitter = layout->emitter;
+    int64_t last_ns = emitter->catalog->life.last_ns;
+    if (last_ns + emitter->shift_ns < TIME_LIMIT_NS) {
+        abandon_from(layout, 0, last_ns + 1);
+    }
+}
+
+static void place_cut_span(struct layout *layout, uint32_t span, int64_t limit_ns) {
+    if (!layout->cut_lane_uuid) {
+        layout->cut_lane_uuid = emit_lane_descriptor(layout->emitter, layout->track, "incomplete");
+    }
+    emit_start(layout, layout->cut_lane_uuid, span);
+    VECTOR_PUSH(&layout->cut_spans, (struct cut_span){span, limit_ns});
+}
+
+/* How far the span can reach: to its own end, or else as far as its parent can. */
+static int64_t record_limit(struct layout *layout, uint32_t span) {
+    size_t depth = layout->spans->depth[span];
+    VECTOR_EXTEND(&layout->limits_ns, depth + 1);
+    int64_t *limits_ns = layout->limits_ns.items;
+    bool inherits = depth > 0 && layout->spans->duration_ns[span] == UNKNOWN;
+    limits_ns[depth] = inherits ? limits_ns[depth - 1] : end_of(layout->spans, span);
+    return limits_ns[depth];
+}
+
 static void place_span(struct layout *layout, uint32_t span) {
     unsigned flags = layout->spans->flags[span];
-    /* On the track itself, a span that was cut short would seem to hold all that follows. */
-    bool is_cut_short = layout->spans->duration_ns[span] == UNKNOWN && !(flags & SPAN_OPEN_AT_END);
+    abandon_from(layout, layout->spans->depth[span], layout->spans->start_ns[span]);
+    int64_t limit_ns = record_limit(layout, span);
+    bool fits_track = make_room(layout, 0, span);
+    if (layout->spans->duration_ns[span] == UNKNOWN && !(fits_track && flags & SPAN_OPEN_AT_END)) {
+        place_cut_span(layout, span, limit_ns);
+        return;
+    }
     size_t index = 0;
-    if (!make_room(layout, 0, span) || is_cut_short) {
+    if (!fits_track) {
         index = layout->latest_lane = choose_extra_lane(layout, span);
     }
     struct lane *lane = &layout->lanes.items[index];
-    emit_start(layout, lane, span);
+    emit_start(layout, lane->uuid, span);
     if (!(flags & SPAN_INSTANT)) {
         VECTOR_PUSH(&lane->open, span);
     }
@@ -136,6 +187,7 @@ void emit_slices(struct emitter *emitter, track_id track) {
     for (size_t i = 0; i < rows.count; i++) {
         place_span(&layout, rows.items[i]);
     }
+    abandon_the_rest(&layout);
     for (size_t i = 0; i < layout.lanes.count; i++) {
         struct lane *lane = &layout.lanes.items[i];
         while (lane->open.count > 0) {
@@ -144,4 +196,6 @@ void emit_slices(struct emitter *emitter, track_id track) {
         VECTOR_FREE(&lane->open);
     }
     VECTOR_FREE(&layout.lanes);
+    VECTOR_FREE(&layout.cut_spans);
+    VECTOR_FREE(&layout.limits_ns);
 }
