@@ -9,6 +9,7 @@
 #include "model/args.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MIN_SLOW_SPANS = 3,
@@ -245,7 +246,7 @@ static void report_telling(struct search *search, struct explanation *explanatio
     }
 }
 
-void explain_values(const struct subjects *subjects, struct explanation *explanation) {
+static void search_values(const struct subjects *subjects, struct explanation *explanation) {
     if (subjects->rows[ROLE_SLOW].count < MIN_SLOW_SPANS) {
         return;
     }
@@ -270,4 +271,76 @@ void explain_values(const struct subjects *subjects, struct explanation *explana
     VECTOR_FREE(&search.candidates);
     map_free(&search.key_index);
     map_free(&search.candidate_index);
+}
+
+static bool span_has_value(const struct trace *trace, uint32_t row,
+                           const struct telling_value *value) {
+    const struct arg *arg =
+        args_find_path(trace_span_args(trace, row), &trace->catalog.strings, value->key);
+    if (!arg || arg->type == ARG_STRING || value->value.type == ARG_STRING) {
+        return arg && arg->type == value->value.type && arg->text == value->value.text;
+    }
+    return arg_number(arg) == arg_number(&value->value);
+}
+
+/* What is telling among the spans that do not have a value. */
+static struct explanation search_without(const struct subjects *subjects,
+                                         const struct telling_value *value) {
+    struct subjects rest = {.trace = subjects->trace};
+    for (enum role role = ROLE_TYPICAL; role < ROLE_COUNT; role++) {
+        for (size_t i = 0; i < subjects->rows[role].count; i++) {
+            if (!span_has_value(subjects->trace, subjects->rows[role].items[i], value)) {
+                VECTOR_PUSH(&rest.rows[role], subjects->rows[role].items[i]);
+            }
+        }
+    }
+    struct explanation found = {0};
+    if (rest.rows[ROLE_TYPICAL].count) {
+        search_values(&rest, &found);
+    }
+    VECTOR_FREE(&rest.rows[ROLE_SLOW]);
+    VECTOR_FREE(&rest.rows[ROLE_TYPICAL]);
+    return found;
+}
+
+static bool has_key(const struct explanation *explanation, const char *key) {
+    for (size_t i = 0; i < explanation->values.count; i++) {
+        if (strcmp(explanation->values.items[i].key, key) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_weaker_range(const struct telling_value *value, const struct telling_value *top) {
+    return value->relation != RELATION_EQUAL && top->relation == RELATION_EQUAL &&
+           value->slow_share - value->typical_share <
+               top->slow_share - top->typical_share - least_share_difference / 2;
+}
+
+/* Some threshold on almost any number, an id for one, will lean towards the spans that have the
+ * most telling value. A weaker range stays only if it tells something of the other spans too. */
+static void drop_echoes(const struct subjects *subjects, struct explanation *explanation) {
+    struct telling_value *values = explanation->values.items;
+    bool has_doubts = false;
+    for (size_t i = 1; i < explanation->values.count; i++) {
+        has_doubts |= is_weaker_range(&values[i], &values[0]);
+    }
+    if (!has_doubts) {
+        return;
+    }
+    struct explanation among_rest = search_without(subjects, &values[0]);
+    size_t kept = 1;
+    for (size_t i = 1; i < explanation->values.count; i++) {
+        if (!is_weaker_range(&values[i], &values[0]) || has_key(&among_rest, values[i].key)) {
+            values[kept++] = values[i];
+        }
+    }
+    explanation->values.count = kept;
+    explanation_free(&among_rest);
+}
+
+void explain_values(const struct subjects *subjects, struct explanation *explanation) {
+    search_values(subjects, explanation);
+    drop_echoes(subjects, explanation);
 }

@@ -129,6 +129,17 @@ class ExplainTest(EtchTest):
         )
         self.assertEqual(found, [("rows", ">=", 5014), ("free", "<=", 0.2907)])
 
+    def test_a_range_must_add_to_the_top_value(self):
+        def values(is_slow, i, chance):
+            is_profile = is_slow and i % 500 < 300
+            return dict(
+                page="profile" if is_profile else "home",
+                id=chance.randrange(850 if is_profile else 0, 1000),
+                rows=9000 + i if is_slow and not is_profile else chance.randrange(5000),
+            )
+
+        self.assertEqual([key for key, _, _ in self.telling(values)], ["page", "rows"])
+
     def test_luck_is_not_telling(self):
         found = self.telling(
             lambda is_slow, i, chance: dict(

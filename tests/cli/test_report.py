@@ -14,7 +14,7 @@ class ReportTest(EtchTest):
     def items(self, timeline):
         """(lane, start, end) of each item."""
         lanes = [count for group in timeline["groups"] for _, count in group["lanes"]]
-        times = iter(zip(timeline["gap_ns"], timeline["duration_ns"]))
+        times = iter(zip(timeline["gap_ns"], timeline["duration_ns"], strict=True))
         for lane, count in enumerate(lanes):
             end = 0
             for _ in range(count):
