@@ -4,10 +4,11 @@ import csv
 import io
 import math
 import random
+import re
 import sqlite3
 from fractions import Fraction
 
-from harness import EtchTest, span
+from harness import SOURCE, EtchTest, span
 
 
 def event(phase, name, ts, tid=1, **fields):
@@ -146,6 +147,18 @@ class Tables(SqlTest):
             self.rows("SELECT work, counted_as, self_dur, cycle_id FROM gc_phase"),
             [["mark", "pause", 8000, 1]],
         )
+
+    def test_the_manual_has_every_column_and_its_examples_run(self):
+        manual = (SOURCE / "docs/sql.md").read_text()
+        columns = self.rows(
+            "SELECT t.name, c.name FROM sqlite_master t JOIN pragma_table_info(t.name) c"
+        )
+        self.assertIn(["gc_phase", "work"], columns)
+        self.assertEqual(
+            {n for row in columns for n in row} - set(re.findall(r"\w+", manual)), set()
+        )
+        examples = re.findall(r"```sql\n(.*?)```", manual, re.DOTALL)
+        self.assertEqual([len(self.rows(example)) for example in examples], [2, 1, 0, 3])
 
     def test_selection_applies(self):
         self.assertEqual(self.rows("SELECT name FROM slice", "--thread", "2"), [["reply"]])

@@ -128,11 +128,12 @@ static int read_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *row_id) {
     return SQLITE_OK;
 }
 
-/* With no xCreate, a module is a table of its own name, which a user's table may hide. */
 static const sqlite3_module module = {
+    .xCreate = connect_table,
     .xConnect = connect_table,
     .xBestIndex = plan,
     .xDisconnect = disconnect_table,
+    .xDestroy = disconnect_table,
     .xOpen = open_cursor,
     .xClose = close_cursor,
     .xFilter = start_lookup,
@@ -147,14 +148,26 @@ static void free_finder(void *finder) {
     memory_free(finder);
 }
 
+/* The module alone would serve as a table, but sqlite_master would not list it. */
+static int add_table(sqlite3 *database, struct sql_source *source, const struct sql_table *table) {
+    struct sql_finder *finder = memory_allocate(1, sizeof *finder);
+    finder->source = source;
+    finder->table = table;
+    int code = sqlite3_create_module_v2(database, table->name, &module, finder, free_finder);
+    if (code == SQLITE_OK) {
+        struct text statement = {0};
+        text_format(&statement, "CREATE VIRTUAL TABLE %s USING %s", table->name, table->name);
+        code = sqlite3_exec(database, text_string(&statement), NULL, NULL, NULL);
+        text_free(&statement);
+    }
+    return code;
+}
+
 int sql_add_tables(sqlite3 *database, struct sql_source *source) {
     int code = SQLITE_OK;
     for (const struct sql_table *const *table = sql_tables(); *table && code == SQLITE_OK;
          table++) {
-        struct sql_finder *finder = memory_allocate(1, sizeof *finder);
-        finder->source = source;
-        finder->table = *table;
-        code = sqlite3_create_module_v2(database, (*table)->name, &module, finder, free_finder);
+        code = add_table(database, source, *table);
     }
     return code;
 }
