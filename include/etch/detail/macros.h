@@ -102,10 +102,11 @@
         ETCH_EVENT_(ETCH_KIND_COUNTER_, category, name, ~, "", value);                             \
     } while (0)
 
-#define ETCH_LINK_OUT_(category)                                                                  \
-    __extension__({                                                                               \
-        ETCH_SITE_(etch_site_, ETCH_KIND_LINK_OUT_, category, "", ~);                             \
-        etch_site_on_(&etch_site_, false) ? etch_site_identified(&etch_site_, ETCH_NULL_, 0) : 0; \
+#define ETCH_LINK_OUT_(category)                                                                 \
+    __extension__({                                                                              \
+        ETCH_SITE_(etch_linked_, ETCH_KIND_LINK_OUT_, category, "", ~);                          \
+        etch_site_on_(&etch_linked_, false) ? etch_site_identified(&etch_linked_, ETCH_NULL_, 0) \
+                                            : 0;                                                 \
     })
 
 #define ETCH_ENABLED_(category)                      \

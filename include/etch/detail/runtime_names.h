@@ -91,7 +91,8 @@ ETCH_API_ void etch_end(const etch_name *name, const etch_arg *args, size_t coun
 ETCH_API_ void etch_args(const etch_name *name, const etch_arg *args, size_t count)
     ETCH_STUB_((void)name; ETCH_IGNORE_ARGS_;);
 ETCH_API_ uint64_t etch_link_out(const etch_name *name) ETCH_STUB_((void)name; return 0;);
-ETCH_API_ void etch_link_in(const etch_name *name, uint64_t link) ETCH_STUB_((void)name; (void)link;);
+ETCH_API_ void etch_link_in(const etch_name *name, uint64_t link)
+    ETCH_STUB_((void)name; (void)link;);
 
 ETCH_API_ void etch_counter_int(const etch_name *name, const char *sub, int64_t value)
     ETCH_STUB_(ETCH_IGNORE_NAME_; (void)value;);

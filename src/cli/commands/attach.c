@@ -91,7 +91,7 @@ static void report(struct invocation *invocation, const struct attachment *attac
 }
 
 static int run(struct invocation *invocation) {
-    struct attachment attachment;
+    struct attachment attachment = {0};
     if (!read_arguments(invocation, &attachment)) {
         return EXIT_TROUBLE;
     }

@@ -30,9 +30,11 @@ static void add_samples(struct agenda *agenda, const struct trace *trace) {
     }
     for (track_id id = 0; id < catalog->tracks.count; id++) {
         const struct track *track = catalog_track(catalog, id);
-        track_id *chosen = track->kind == TRACK_THREAD ? &threads[track->process] : NULL;
-        if (chosen &&
-            (*chosen == NONE || (track->name && !catalog_track(catalog, *chosen)->name))) {
+        if (track->kind != TRACK_THREAD) {
+            continue;
+        }
+        track_id *chosen = &threads[track->process];
+        if (*chosen == NONE || (track->name && !catalog_track(catalog, *chosen)->name)) {
             *chosen = id;
         }
     }

@@ -1,0 +1,73 @@
+"""An .etch file that convert writes tells the same as those it was made from."""
+
+from recording import KILLED, TRACE, RecordingTest, warning_kinds
+
+COPY = "copy.etch"
+VALUES = "(select group_concat(key || '=' || ifnull(display_value, 'null')) from args a"
+VALUES += " where a.arg_set_id = s.arg_set_id)"
+QUERIES = [
+    f"select s.ts, s.dur, s.thread_dur, s.name, s.category, s.depth, p.ts, {VALUES}"
+    " from slice s left join slice p on p.id = s.parent_id order by 1, 2, 4, 6",
+    "select a.ts, b.ts from flow join slice a on a.id = slice_out join slice b on b.id = slice_in"
+    " order by 1, 2",
+    "select ts, value, name, unit from counter join counter_track t on t.id = track_id order by 1",
+    "select tid, name from thread order by 1",
+]
+COUNTS = ("clean", "spans", "incomplete", "instants", "counter_samples", "links", "objects")
+
+
+class RewriteTest(RecordingTest):
+    program_name = "command_test"
+
+    def content(self, *argv):
+        info = self.ask("info", *argv)
+        counts = {key: info[key] for key in (*COUNTS, "dropped", "overwritten")}
+        tables = [self.ask("sql", *argv, query)["rows"] for query in QUERIES]
+        return [counts, *tables, self.ask("gc", *argv)["cycles"]]
+
+    def assert_survives(self, *argv):
+        self.etch("convert", *argv, "-o", COPY)
+        self.assertLessEqual(warning_kinds(self.info(COPY)), {"dropped", "overwritten"})
+        for original, copy in zip(self.content(*argv), self.content(COPY), strict=True):
+            self.assertTrue(original)
+            self.assertTrue(original == copy, first_difference(original, copy))
+
+    def test_every_kind_of_event(self):
+        for seed in range(3):
+            self.record("mix", seed, ETCH_CPU_TIME="b")
+            self.assert_survives(TRACE)
+
+    def test_a_wrapped_ring(self):
+        self.record("mix", 3, ETCH_MODE="ring", ETCH_MAX_BYTES="256K")
+        self.assertGreater(self.info()["overwritten"], 0)
+        self.assert_survives(TRACE)
+
+    def test_a_merge_with_a_crashed_trace(self):
+        self.record("mix", 4)
+        self.scenario("mix", 5, "crash", status=KILLED, ETCH_OUTPUT="dead.etch")
+        self.assert_survives(TRACE, "dead.etch")
+
+    def test_self_time_and_time_that_fibers_were_suspended(self):
+        self.record("mix", 6)
+        self.etch("convert", TRACE, "-o", COPY)
+        query = "select ts, name, self_dur from slice order by 1, 2, 3"
+        self.assertTrue(self.rows(query) == self.rows(query, COPY))
+        causes = [self.ask("explain", path, "crossing")["causes"] for path in (TRACE, COPY)]
+        self.assertIn("suspended", [cause["kind"] for cause in causes[0]])
+        extra = [{(cause["name"], cause["extra_ns"]) for cause in each} for each in causes]
+        self.assertEqual(extra[0], extra[1])
+
+    def test_a_cut(self):
+        self.record("mix", 7)
+        middle = f"{self.info()['duration_ns'] // 2}ns"
+        for selection in (["--from", middle], ["--category", "b"], ["--name", "job"]):
+            self.etch("convert", TRACE, *selection, "-o", COPY)
+            self.assertEqual(self.counts(COPY), self.counts(TRACE, *selection))
+            self.assertTrue(self.counts(COPY))
+
+
+def first_difference(original, copy):
+    if isinstance(original, dict):
+        return original, copy
+    pairs = zip(original, copy, strict=False)
+    return next((pair for pair in pairs if pair[0] != pair[1]), (len(original), len(copy)))
