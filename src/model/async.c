@@ -17,6 +17,7 @@ struct begin {
     uint32_t older_in_group;
     uint32_t older_of_name;
     bool is_open;
+    bool is_before_loss;
 };
 
 struct lane {
@@ -33,6 +34,7 @@ struct pairing {
     struct map group_index;    /* (id, id space) */
     struct map newest_of_name; /* (group, name) */
     struct map free_lanes;     /* (process, name) */
+    struct map reused_names;   /* (category, name) of spans that use an id more than once */
 };
 
 static uint32_t *free_lane_list(struct pairing *pairing, process_id process, string_id name) {
@@ -91,7 +93,7 @@ static size_t put_on_lane(struct pairing *pairing, track_id track,
         .attached = event->attached,
         .async_origin = (uint32_t)builder->async_origins.count,
         .kind = is_instant ? EVENT_INSTANT : EVENT_COMPLETE,
-        .flags = event->flags & ~EVENT_MAY_BE_STRAY,
+        .flags = event->flags & ~(EVENT_MAY_BE_STRAY | EVENT_BEFORE_LOSS),
     };
     VECTOR_PUSH(&builder->async_origins, (struct async_origin){event->id, event->thread, NONE});
     waiting_add(builder, track, &waiting);
@@ -103,7 +105,9 @@ static void begin_span(struct pairing *pairing, uint32_t group_number,
                        const struct identified_event *event) {
     struct group *group = &pairing->groups.items[group_number];
     bool is_selected = selector_has_track(&pairing->builder->selector, event->thread);
-    struct begin begin = {.waiting_index = SIZE_MAX, .is_open = true};
+    struct begin begin = {.waiting_index = SIZE_MAX,
+                          .is_open = true,
+                          .is_before_loss = event->flags & EVENT_BEFORE_LOSS};
     if (is_selected) {
         if (group->open_count == 0) {
             group->lane = take_lane(pairing, event);
@@ -138,6 +142,14 @@ static struct begin *find_begin(struct pairing *pairing, uint32_t group_number, 
     return NULL;
 }
 
+/* Where ids are used again, the lost events may hold the begin's own end and this end's own begin.
+ */
+static bool is_doubtful(const struct pairing *pairing, const struct begin *begin,
+                        track_id begin_thread, const struct identified_event *end) {
+    return begin->is_before_loss && begin_thread != end->thread &&
+           map_get(&pairing->reused_names, end->category, end->name) != MAP_ABSENT;
+}
+
 static void end_span(struct pairing *pairing, uint32_t group_number,
                      const struct identified_event *event) {
     struct builder *builder = pairing->builder;
@@ -158,18 +170,47 @@ static void end_span(struct pairing *pairing, uint32_t group_number,
     struct group *group = &pairing->groups.items[group_number];
     track_id track = pairing->lanes.items[group->lane].track;
     struct waiting_event *span = &builder->waiting.items[track].events.items[begin->waiting_index];
-    span->duration_ns = event->time_ns - span->time_ns;
-    builder_join_attachments(builder, &span->attached, &event->attached);
-    builder->async_origins.items[span->async_origin].end_thread = event->thread;
+    struct async_origin *origin = &builder->async_origins.items[span->async_origin];
+    if (is_doubtful(pairing, begin, origin->begin_thread, event)) {
+        warnings_note(
+            builder->warnings, "doubtful_async_end",
+            "%s: async span \"%s\" began before events that were overwritten, and its ids "
+            "are used again, so its end is not certain; it is incomplete",
+            builder_source_name(builder), catalog_text(builder->catalog, event->name));
+    } else {
+        span->duration_ns = event->time_ns - span->time_ns;
+        builder_join_attachments(builder, &span->attached, &event->attached);
+        origin->end_thread = event->thread;
+    }
     extent_include(&catalog_track(builder->catalog, track)->life, event->time_ns);
     if (--group->open_count == 0) {
         release_lane(pairing, group->lane);
     }
 }
 
+static void find_reused_names(struct pairing *pairing) {
+    const struct identified_event *events = pairing->builder->async_events.items;
+    size_t count = pairing->builder->async_events.count;
+    bool has_loss = false;
+    for (size_t i = 0; i < count; i++) {
+        has_loss |= events[i].flags & EVENT_BEFORE_LOSS;
+    }
+    struct map seen = {0};
+    for (size_t i = 0; has_loss && i < count; i++) {
+        uint32_t *mark = map_place(&seen, find_group(pairing, &events[i]),
+                                   map_pair(events[i].name, events[i].kind));
+        if (*mark != MAP_ABSENT) {
+            *map_place(&pairing->reused_names, events[i].category, events[i].name) = 1;
+        }
+        *mark = 1;
+    }
+    map_free(&seen);
+}
+
 void async_flush(struct builder *builder) {
     struct pairing pairing = {.builder = builder};
     VECTOR_SORT(&builder->async_events, identified_event_before, NULL);
+    find_reused_names(&pairing);
     for (size_t i = 0; i < builder->async_events.count; i++) {
         const struct identified_event *event = &builder->async_events.items[i];
         uint32_t group = find_group(&pairing, event);
@@ -186,4 +227,5 @@ void async_flush(struct builder *builder) {
     map_free(&pairing.group_index);
     map_free(&pairing.newest_of_name);
     map_free(&pairing.free_lanes);
+    map_free(&pairing.reused_names);
 }

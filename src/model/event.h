@@ -100,6 +100,7 @@ enum event_flags {
     EVENT_MAY_BE_STRAY = 1 << 3, /* an async end whose begin may be lost, and counted already */
     /* The next two bits are enum span_flags. */
     EVENT_ABANDONED = 1 << 6, /* an EVENT_COMPLETE that nests by its duration, but is incomplete */
+    EVENT_BEFORE_LOSS = 1 << 7, /* an async begin after which other threads' events were lost */
 };
 
 struct event {

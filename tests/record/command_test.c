@@ -61,6 +61,25 @@ static void serves(void) {
     wait_for_script();
 }
 
+static void *use_ids_again(void *unused) {
+    ETCH_ASYNC_END("app", "reused", 1);
+    ETCH_ASYNC_BEGIN("app", "reused", 1);
+    tick(WRAPPING_TICKS);
+    ETCH_ASYNC_END("app", "unique", 7);
+    for (int i = 0; i < 2; i++) {
+        ETCH_ASYNC_END("app", "reused", 1);
+        ETCH_ASYNC_BEGIN("app", "reused", 1);
+    }
+    return unused;
+}
+
+/* This thread's begins stay in the ring, and the first end and begin of the other do not. */
+static void reuses_ids(void) {
+    ETCH_ASYNC_BEGIN("app", "reused", 1);
+    ETCH_ASYNC_BEGIN("app", "unique", 7);
+    run_thread(use_ids_again, NULL);
+}
+
 static struct {
     unsigned seed;
     bool unwinds;
@@ -181,4 +200,4 @@ static void mix(void) {
 }
 
 SCENARIOS(SCENARIO(ticks), SCENARIO(crash), SCENARIO(slow), SCENARIO(forks), SCENARIO(waits),
-          SCENARIO(serves), SCENARIO(mix));
+          SCENARIO(serves), SCENARIO(reuses_ids), SCENARIO(mix));

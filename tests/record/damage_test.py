@@ -106,6 +106,12 @@ class DamageTest(RecordingTest):
     def test_a_session_that_is_given_twice_is_pointed_out(self):
         self.assertEqual(warning_kinds(self.read(self.content * 2)), {"same_session"})
 
+    def test_an_async_span_is_not_paired_across_a_lost_use_of_its_id(self):
+        self.record("reuses_ids", ETCH_MODE="ring", ETCH_MAX_BYTES="256K")
+        counts = self.counts(TRACE)
+        self.assertEqual((counts["reused"], counts["unique"]), (1, 1))
+        self.assertIn("doubtful_async_end", warning_kinds(self.info()))
+
     def test_random_damage_never_crashes(self):
         self.record("mix", 1)
         whole = (self.folder / TRACE).read_bytes()

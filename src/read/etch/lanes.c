@@ -52,6 +52,28 @@ static void list_lanes(const struct stream *stream, lane_heap *heap) {
     }
 }
 
+/* What a lane has lost came before the chunk that follows the gap. */
+static int64_t find_whole_from(const struct replay *replay) {
+    const block_places *chunks = &replay->stream->chunks;
+    int64_t whole_from_ns = -TIME_LIMIT_NS;
+    for (size_t i = 0; replay->stream->overwritten > 0 && i < chunks->count; i++) {
+        const struct block_place *chunk = &chunks->items[i];
+        bool continues_lane = i > 0 && chunk->lane == chunk[-1].lane;
+        if (chunk->sequence == (continues_lane ? chunk[-1].sequence + 1 : 0)) {
+            continue;
+        }
+        struct record_header first[2]; /* the high half of the time, and the track */
+        etch_file_read(replay->file, chunk->offset + sizeof(struct block_header), first,
+                       sizeof first);
+        int64_t time_ns = replay_ns(replay, (uint64_t)first[0].ticks << 32 | first[1].ticks);
+        if (first[0].head == head_of(RECORD_META, WORD_BYTES, META_TIME) &&
+            time_ns > whole_from_ns) {
+            whole_from_ns = time_ns;
+        }
+    }
+    return whole_from_ns;
+}
+
 static void load_chunk(struct replay *replay, struct lane_reader *lane) {
     const struct block_place *place = lane->next_chunk++;
     if (!lane->block) {
@@ -98,6 +120,7 @@ void replay_stream(struct replay *replay) {
     replay->catalog = builder_catalog(replay->builder);
     replay->sites.strings = &replay->catalog->strings;
     sites_read(&replay->sites, replay->file, replay->stream);
+    replay->whole_from_ns = find_whole_from(replay);
 
     lane_heap heap = {0};
     list_lanes(replay->stream, &heap);

@@ -85,7 +85,11 @@ static void play_identified(struct replay *replay, struct lane_reader *lane, enu
     if (kind <= RECORD_ASYNC_END) {
         /* Times that were moved by different amounts, after the clock stepped, do not compare. */
         event->id.scope = scope_of(replay, event->category, ids[1] + (uint64_t)lane->shift_ns);
-        event->flags |= kind == RECORD_ASYNC_END ? EVENT_MAY_BE_STRAY : 0;
+        if (kind == RECORD_ASYNC_END) {
+            event->flags |= EVENT_MAY_BE_STRAY;
+        } else if (event->time_ns < replay->whole_from_ns) {
+            event->flags |= EVENT_BEFORE_LOSS;
+        }
     }
     builder_add(replay->builder, event);
 }

@@ -36,7 +36,8 @@ struct replay {
     struct site_table sites;
     VECTOR(struct fiber_state) fibers;
     struct map fiber_index;
-    uint64_t recovered; /* spans whose begins were overwritten, but that a later chunk lists */
+    int64_t whole_from_ns; /* no later event was overwritten */
+    uint64_t recovered;    /* spans whose begins were overwritten, but that a later chunk lists */
 };
 
 /* The fiber that a lane last had. Its run is over only when another follows, since each chunk
