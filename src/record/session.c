@@ -254,9 +254,12 @@ int session_set_categories(struct session *session, const char *categories) {
     return 0;
 }
 
+/* Its bits go first. A writer that finds only one session left takes any bit for that one's. */
 static void unpublish(struct session *session) {
-    STORE(&session_table.slots[session->number % SESSION_SLOTS], NULL);
+    STORE(&session->is_listening, false);
     categories_update();
+    STORE(&session_table.slots[session->number % SESSION_SLOTS], NULL);
+    epoch_advance();
     grace_retire(&session->retiree);
 }
 
