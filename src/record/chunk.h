@@ -14,8 +14,17 @@ struct chunk {
     uint64_t serial;
 };
 
+/* What a lane asks for a chunk with. */
+struct chunk_request {
+    uint32_t lane;
+    uint64_t sequence;
+    uint64_t tried_serial; /* noted before each try for an old block */
+};
+
 /* An empty chunk in BLOCK_OWNED, or none. */
-INTERNAL struct chunk chunk_claim(struct store *store, uint32_t lane, uint64_t sequence);
+INTERNAL struct chunk chunk_claim(struct store *store, struct chunk_request *request);
+/* Retires every block that the lane holds, for one that has lost track of them. */
+INTERNAL void chunks_give_back(struct store *store, const struct chunk_request *request);
 /* Moves this use of the block from one state to another. False if it has been taken meanwhile. */
 INTERNAL bool chunk_move(struct chunk chunk, enum block_state from, enum block_state to);
 

@@ -93,20 +93,32 @@ static bool move_to_next_chunk(struct lane *lane, uint32_t lane_number) {
     if (!lane->store) {
         return false;
     }
+    lane->request.lane = lane_number;
+    lane->is_moving = true;
+    COMPILER_BARRIER();
     chunk_move(lane->previous, BLOCK_KEPT, BLOCK_RETIRED);
     /* A skipped number tells a reader that records are missing, as when a chunk is overwritten. */
-    lane->sequence += lane->is_blocked;
-    struct chunk next = chunk_claim(lane->store, lane_number, lane->sequence);
-    if (!next.block) {
-        return false;
+    lane->request.sequence += lane->is_blocked;
+    struct chunk next = chunk_claim(lane->store, &lane->request);
+    if (next.block) {
+        lane->request.sequence++;
+        lane->declared_fiber = LANE_NO_TRACK;
+        lane->ticks_high = UINT64_MAX;
+        lane->previous = lane->current;
+        lane->current = next;
+        chunk_move(lane->previous, BLOCK_OWNED, BLOCK_KEPT);
     }
-    lane->sequence++;
-    lane->declared_fiber = LANE_NO_TRACK;
-    lane->ticks_high = UINT64_MAX;
-    lane->previous = lane->current;
-    lane->current = next;
-    chunk_move(lane->previous, BLOCK_OWNED, BLOCK_KEPT);
-    return true;
+    COMPILER_BARRIER();
+    lane->is_moving = false;
+    return next.block != NULL;
+}
+
+/* Or each such jump would cost the ring a block for good. */
+static void start_afresh(struct lane *lane) {
+    chunks_give_back(lane->store, &lane->request);
+    lane->current = (struct chunk){0};
+    lane->previous = (struct chunk){0};
+    lane->is_blocked = false;
 }
 
 static void unpark(struct lane *lane) {
@@ -119,6 +131,9 @@ static void unpark(struct lane *lane) {
 
 uint64_t *lane_reserve(struct lane *lane, struct writer *writer, struct track *track, size_t bytes,
                        uint64_t ticks) {
+    if (lane->is_moving) {
+        start_afresh(lane);
+    }
     if (lane->is_parked) {
         unpark(lane);
     }

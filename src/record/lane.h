@@ -20,7 +20,8 @@ struct lane {
     struct store *store; /* NULL until the first event */
     struct chunk current;
     struct chunk previous;
-    uint64_t sequence;
+    struct chunk_request request; /* for the next */
+    bool is_moving; /* to the next; if an event finds it so, a longjmp has cut the move short */
     uint64_t declared_fiber; /* the track that a reader is on, or LANE_NO_TRACK */
     uint64_t ticks_high;     /* as last declared, or more than 32 bits */
     bool is_on_fiber;        /* the last track that it declared was one, forgotten or not */
