@@ -194,6 +194,7 @@ static uint64_t emit_begin(struct delivery *delivery) {
         abandon_frames(writer, track, track->frames + 1, judge_by_hand,
                        category_number(emission->category));
         track_compact(track, track->frames + 1, true);
+        delivery->record.ticks = clock_ticks(); /* or the lane's time would go back */
     }
     if (track->top == track->last) {
         FOR_EACH_LANE(lane, writer, delivery->sessions) {
