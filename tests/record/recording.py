@@ -33,7 +33,10 @@ class RecordingTest(EtchTest):
 
     def command(self, *argv):
         name = self.program_name or type(self).__module__
-        return [*EMULATOR, str(BUILD / "bin" / name), *map(str, argv)]
+        program = BUILD / "bin" / f"record_{name}"
+        if not program.exists() and "cxx" in name:
+            self.skipTest("this build has no C++ compiler")
+        return [*EMULATOR, str(program), *map(str, argv)]
 
     def scenario(self, *argv, status=0, wrapper=(), **variables):
         """Returns the figures that the scenario reported."""

@@ -160,3 +160,9 @@ int count_descriptors(void) {
     closedir(folder);
     return count;
 }
+
+void close_all_descriptors(void) {
+    for (int descriptor = 3; descriptor < 1024; descriptor++) {
+        close(descriptor);
+    }
+}

@@ -29,6 +29,14 @@ struct scenario {
 
 #define CHECK(condition) ((condition) ? (void)0 : check_failed(__FILE__, __LINE__, #condition))
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define IS_SANITIZED 1
+#elif defined(__has_feature)
+#define IS_SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
+#else
+#define IS_SANITIZED 0
+#endif
+
 #define SMALLEST_RING_BYTES (256 << 10)
 
 int scenario_main(const struct scenario *table, size_t count, int argc, char **argv);
@@ -66,6 +74,8 @@ void sleep_ms(long ms);
 void spin_ms(long ms);
 bool file_exists(const char *path);
 int count_descriptors(void);
+/* All but the standard three, as a daemon does. */
+void close_all_descriptors(void);
 
 #ifdef __cplusplus
 }

@@ -87,7 +87,7 @@ class StressTest(RecordingTest):
         with subprocess.Popen(
             self.command("run", seed),
             cwd=self.folder,
-            env=environment(),
+            env=environment(ETCH_CLOCK="monotonic" if seed % 8 == 0 else "auto"),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

@@ -34,6 +34,7 @@ struct ledger *ledger;
 
 static struct model fibers[FIBER_COUNT];
 static const etch_name *interned[2];
+static const etch_name *interned_whole[2];
 static unsigned depth_limit;
 static char letters[26 + LONGEST_TEXT];
 static _Atomic int64_t last_number;
@@ -66,6 +67,8 @@ void workers_prepare(unsigned most_depth) {
     }
     interned[STEADY] = etch_intern("steady", "made");
     interned[FLICKER] = etch_intern("flicker", "made");
+    interned_whole[STEADY] = etch_intern("steady", "made.x");
+    interned_whole[FLICKER] = etch_intern("flicker", "made.x");
 }
 
 static int64_t start_event(enum stress_category category) {
@@ -104,7 +107,11 @@ static void begin_span(struct model *track, enum stress_category category, uint6
     const char *name = made_names[n % 3];
     if (random_below(random, 4) == 0) {
         etch_arg args[] = {etch_arg_int("n", n), etch_arg_int("check", check_of(n))};
-        etch_begin(interned[category], name + strlen("made."), args, 2);
+        if (n % 3 == 0) {
+            etch_begin(interned_whole[category], NULL, args, 2);
+        } else {
+            etch_begin(interned[category], name + strlen("made."), args, 2);
+        }
     } else if (n % 2) {
         name = "words";
         IN_CATEGORY(category, ETCH_BEGIN, "words", "n", n, "check", check_of(n));

@@ -1,0 +1,1 @@
+#include "macros_test.c" // NOLINT(bugprone-suspicious-include)

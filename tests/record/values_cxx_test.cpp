@@ -1,0 +1,1 @@
+#include "values_test.c" // NOLINT(bugprone-suspicious-include)
