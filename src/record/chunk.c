@@ -27,6 +27,9 @@ static struct chunk claim_oldest(struct store *store, struct chunk_request *requ
         uint64_t number = serial % ring_blocks;
         struct block_header *block = store_block(store, number);
         uint64_t claim = number == 0 ? 0 : LOAD(&block->claim); /* block 0 is the header */
+        if (LOAD(&store->used_blocks) & STORE_CLOSED) {
+            break; /* what lies there now is no claim, but whatever a late writer left */
+        }
         enum block_state state = claim_state(claim);
         request->tried_serial = serial;
         if (state == BLOCK_PARKED) {
