@@ -90,6 +90,17 @@ static void figure_estimate(struct figure *figure) {
     }
 }
 
+static bool figure_is_constant(const struct figure *figure) {
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        for (size_t run = 0; run < figure->values[side].count; run++) {
+            if (figure->values[side].items[run] != figure->values[SIDE_BASE].items[0]) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 static enum verdict figure_verdict(const struct figure *figure, double p_threshold,
                                    double tolerance) {
     const struct ratio_estimate *estimate = &figure->estimate;
@@ -105,10 +116,10 @@ static enum verdict figure_verdict(const struct figure *figure, double p_thresho
     if (estimate->p_value <= p_threshold) {
         return estimate->ratio > 1 ? VERDICT_SLOWER : VERDICT_FASTER;
     }
-    /* What is too short for the clock on both sides has a wide interval, but has not moved. */
-    bool is_unmeasurable = estimate->before == 0 && estimate->after == 0;
+    /* A small count, or a time of a few ticks, has a wide interval even if it has never moved. */
+    bool is_still = figure_is_constant(figure) || (estimate->before == 0 && estimate->after == 0);
     bool is_close = estimate->high <= 1 + tolerance && estimate->low >= 1 / (1 + tolerance);
-    return is_close || is_unmeasurable ? VERDICT_SAME : VERDICT_UNSURE;
+    return is_close || is_still ? VERDICT_SAME : VERDICT_UNSURE;
 }
 
 static double figure_change(const struct figure *figure) {

@@ -98,9 +98,9 @@ class DiffTest(EtchTest):
 
     def test_one_clock_tick_is_no_proof(self):
         for run in range(4):
-            self.write(f"a/{run}.json", [span("tick", 0, 1)])
-            self.write(f"b/{run}.json", [span("tick", 0, 2)])
-        self.assertEqual(self.verdicts("a", "b"), dict(tick="unsure"))
+            self.write(f"a/{run}.json", [span("tick", 0, 1), span("still", 5, 1)])
+            self.write(f"b/{run}.json", [span("tick", 0, 2), span("still", 5, 1)])
+        self.assertEqual(self.verdicts("a", "b"), dict(tick="unsure", still="same"))
 
     def test_zero_durations(self):
         for run in range(10):

@@ -276,6 +276,7 @@ static int explain_run(struct invocation *invocation) {
     if (!invocation_count(invocation, "top", &max_rows)) {
         return EXIT_TROUBLE;
     }
+    max_rows = max_rows ? max_rows : SIZE_MAX;
     /* The cause may lie on another thread or in another category, so those are read too. */
     struct selection subjects = invocation->selection;
     invocation->selection.threads = (struct patterns){0};
@@ -314,7 +315,7 @@ const struct command explain_command = {
                 "etch explain app.etch request\n",
     .options =
         (const struct command_option[]){
-            {"top", 0, "N", "show up to N tails or causes (default 10)"},
+            {"top", 0, "N", "show up to N tails or causes (default 10; 0 for all)"},
             {0},
         },
     .reads_traces = true,
