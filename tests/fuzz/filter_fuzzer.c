@@ -78,7 +78,7 @@ static void check_triggers(const char *text) {
     }
     for (size_t i = 0; i < count; i++) {
         char printed[TRIGGER_NAME_BYTES + 32];
-        snprintf(printed, sizeof printed, "%s:%lluns", list[i].name,
+        snprintf(printed, sizeof printed, "%.*s:%lluns", TRIGGER_NAME_BYTES, list[i].name,
                  (unsigned long long)list[i].ns);
         struct trigger again[MOST_TRIGGERS];
         size_t again_count;
