@@ -56,8 +56,8 @@ class StressTest(RecordingTest):
         steady, flicker, finished, _, hears_flicker = struct.unpack("<5Q", ledger)
         return Bounds(finished, steady + flicker * hears_flicker)
 
-    def check_events(self, path):
-        most_ns = time.monotonic_ns() - self.start_ns
+    def check_events(self, path, still_to_come_s=0):
+        most_ns = time.monotonic_ns() - self.start_ns + still_to_come_s * 10**9
         answer = self.ask("sql", path, FAULTS.format(letters=LETTERS, most_ns=most_ns))
         self.assertEqual(answer["rows"], [], path)
         self.assertLessEqual(warning_kinds(answer), HONEST_WARNINGS, (path, answer["warnings"]))
@@ -80,7 +80,7 @@ class StressTest(RecordingTest):
         least = self.bounds(pid).least
         info = self.info("main.etch")
         self.check_counts("main.etch, live", info, Bounds(least, self.bounds(pid).most))
-        self.check_events("main.etch")
+        self.check_events("main.etch", still_to_come_s=60)
 
     def run_until_killed(self, seed, chance):
         """Returns the pid, and what was printed."""
