@@ -4,6 +4,9 @@ if(NOT ETCH_BUILD_TOOLS)
   return()
 endif()
 
+add_executable(etch_seeds etch_seeds.c)
+target_link_libraries(etch_seeds PRIVATE etch::static)
+
 file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.c)
 if(NOT ETCH_BUILD_FUZZERS)
   # Compiled all the same, so that they cannot fall behind the code they test.

@@ -18,11 +18,14 @@ static void require(bool holds, const char *rule) {
     }
 }
 
+static const struct selection everything;
+
 /* NULL if the bytes are refused. */
-static struct trace *read_trace(const void *bytes, size_t length, struct warnings *warnings) {
+static struct trace *read_trace(const void *bytes, size_t length, const struct selection *selection,
+                                struct warnings *warnings) {
     struct trace *trace = trace_create();
     struct load load = {
-        .selection = &(struct selection){.has_from = false},
+        .selection = selection,
         .catalog = &trace->catalog,
         .sink = &trace->sink,
         .warnings = warnings,
@@ -68,7 +71,7 @@ static uint64_t total_duration_ns(const struct span_columns *spans) {
 
 static void check_json_copy(const struct trace *trace, const struct text *json) {
     struct warnings warnings = {0};
-    struct trace *copy = read_trace(json->items, json->count, &warnings);
+    struct trace *copy = read_trace(json->items, json->count, &everything, &warnings);
     /* Values just within the limit of nesting can pass it, inside an event. */
     if (copy) {
         require(copy->spans.count == trace->spans.count, "JSON keeps the spans");
@@ -82,19 +85,45 @@ static void check_json_copy(const struct trace *trace, const struct text *json) 
     warnings_free(&warnings);
 }
 
+/* Strings may be cut and odd tracks left out, so all that is asked is that the copy can be read. */
+static void check_etch_copy(const struct text *etch) {
+    struct warnings warnings = {0};
+    trace_free(read_trace(etch->items, etch->count, &everything, &warnings));
+    warnings_free(&warnings);
+}
+
 static void use_trace(const struct trace *trace, struct warnings *warnings) {
     static const char *const formats[] = {"folded", "csv", "pftrace", "json"};
     check_spans(&trace->spans);
     gc_model_free(gc_model_build(trace, NULL, warnings));
     struct text text = {0};
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        const struct write_format *format = write_format_named(formats[i]);
-        if (format) {
-            write_trace(trace, format->writer, &text);
-        }
+        write_trace(trace, write_format_named(formats[i])->writer, &text);
     }
     check_json_copy(trace, &text);
+    if (strcmp(trace->catalog.sources.items[0].format, "etch") == 0) {
+        write_trace(trace, write_format_named("etch")->writer, &text);
+        check_etch_copy(&text);
+    }
     text_free(&text);
+}
+
+/* Reads the middle third of the trace's time. */
+static void check_window(const struct trace *trace, const uint8_t *bytes, size_t length) {
+    int64_t third_ns = (trace->catalog.life.last_ns - trace_start_ns(trace)) / 3;
+    struct selection window = {
+        .has_from = true, .has_to = true, .from_ns = third_ns, .to_ns = 2 * third_ns};
+    size_t count = 0;
+    for (size_t span = 0; span < trace->spans.count; span++) {
+        int64_t start_ns = trace->spans.start_ns[span] - trace_start_ns(trace);
+        count += start_ns >= window.from_ns && start_ns < window.to_ns;
+    }
+    struct warnings warnings = {0};
+    struct trace *part = read_trace(bytes, length, &window, &warnings);
+    require(part && part->spans.count == count, "a window has the spans that start in it");
+    check_spans(&part->spans);
+    trace_free(part);
+    warnings_free(&warnings);
 }
 
 int fuzz_reader(const char *format_pattern, const uint8_t *bytes, size_t length) {
@@ -104,9 +133,10 @@ int fuzz_reader(const char *format_pattern, const uint8_t *bytes, size_t length)
         return 0;
     }
     struct warnings warnings = {0};
-    struct trace *trace = read_trace(bytes, length, &warnings);
+    struct trace *trace = read_trace(bytes, length, &everything, &warnings);
     if (trace) {
         use_trace(trace, &warnings);
+        check_window(trace, bytes, length);
         trace_free(trace);
     }
     warnings_free(&warnings);
