@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 enum {
-    EVENTS_WORTH_A_PASS = 100000
+    EVENTS_WORTH_A_PASS = 100000,
+    SHOWN_BYTES = 30
 };
 
 struct file {
@@ -81,6 +82,25 @@ static bool make_rereadable(const struct load *load, struct file *file, struct e
     return descriptor >= 0;
 }
 
+/* Shows the start of a text, since a stray line above a trace is the likeliest cause. */
+static void refuse_unknown(const struct input *input, struct error *error) {
+    size_t length;
+    const uint8_t *head = input_head(input, &length);
+    size_t shown = 0;
+    while (shown < length && shown < SHOWN_BYTES && head[shown] >= ' ' && head[shown] <= '~') {
+        shown++;
+    }
+    struct text start = {0};
+    if (shown > 0 && !memchr(head, 0, length)) {
+        text_format(&start, " (it starts with \"%.*s\")", (int)shown, (const char *)head);
+    }
+    error_set(error,
+              "%s: not a trace%s; etch reads .etch, Chrome JSON, Perfetto protobuf, and the GC "
+              "logs of the JVM and Android",
+              input_name(input), text_string(&start));
+    text_free(&start);
+}
+
 static const struct reader *choose_reader(const struct input *input, struct error *error) {
     size_t length;
     const uint8_t *head = input_head(input, &length);
@@ -93,10 +113,7 @@ static const struct reader *choose_reader(const struct input *input, struct erro
     } else if (length == 0) {
         error_set(error, "%s: the file is empty", input_name(input));
     } else {
-        error_set(error,
-                  "%s: not a trace; etch reads .etch, Chrome JSON, Perfetto protobuf, and the GC "
-                  "logs of the JVM and Android",
-                  input_name(input));
+        refuse_unknown(input, error);
     }
     return NULL;
 }

@@ -40,7 +40,9 @@ class Directory(EtchTest):
 
     def test_a_directory_without_a_trace_is_an_error(self):
         self.write("fleet/a.txt", "notes")
-        self.assertIn("not a trace", self.etch("summary", "fleet", status=2).stderr)
+        self.assertIn(
+            'not a trace (it starts with "notes")', self.etch("summary", "fleet", status=2).stderr
+        )
 
 
 class Slice(EtchTest):
