@@ -299,7 +299,7 @@ void output_discard(struct output *output) {
     if (output->final_path) {
         temporaries_replace(output->temporary_path.items, NULL);
     }
-    if (output->codec_state) {
+    if (output->codec && output->codec_state) {
         output->codec->close(output->codec_state);
     }
     text_free(&output->temporary_path);

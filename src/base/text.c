@@ -42,11 +42,23 @@ static bool is_invisible_control(uint32_t code_point) {
            (code_point >= 0x2066 && code_point <= 0x2069);
 }
 
+static size_t plain_prefix(const char *bytes, size_t length) {
+    size_t plain = 0;
+    while (plain < length && bytes[plain] >= ' ' && bytes[plain] <= '~') {
+        plain++;
+    }
+    return plain;
+}
+
 void text_add_printable(struct text *text, const char *bytes, size_t length) {
     for (size_t done = 0; done < length;) {
         uint32_t code_point = 0;
         size_t width = utf8_decode(bytes + done, length - done, &code_point);
-        if (width == 1 && (code_point == '\n' || code_point == '\t')) {
+        size_t plain_bytes = plain_prefix(bytes + done, length - done);
+        if (plain_bytes > 0) {
+            width = plain_bytes;
+            text_append(text, bytes + done, width);
+        } else if (width == 1 && (code_point == '\n' || code_point == '\t')) {
             text_add(text, code_point == '\n' ? "\\n" : "\\t");
         } else if (width == 0 || code_point < ' ' || code_point == 0x7f) {
             text_format(text, "\\x%02x", (uint8_t)bytes[done]);

@@ -1,12 +1,13 @@
 #include "base/units.h"
 
+#include "base/decimal.h"
 #include "base/memory.h"
 #include "format/quantity.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const struct label unknown_label = {"-"};
 
@@ -22,8 +23,19 @@ static struct label format_scaled(int64_t amount, const char *const *units, size
         value /= step;
     }
     int decimals = unit == 0 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
-    struct label label;
-    snprintf(label.text, sizeof label.text, "%.*f %s", decimals, value, units[unit]);
+    /* By hand, because printf's doubles would take most of the time of a long table. */
+    static const uint64_t scales[] = {1, 10, 100};
+    uint64_t digits = (uint64_t)llrint(fabs(value) * (double)scales[decimals]);
+    struct label label = {"-"};
+    char *end = decimal_put_natural(label.text + (amount < 0), digits / scales[decimals]);
+    if (decimals > 0) {
+        /* The leading 1 keeps the zeroes after it, and gives way to the point. */
+        char *point = end;
+        end = decimal_put_natural(point, scales[decimals] + digits % scales[decimals]);
+        *point = '.';
+    }
+    *end = ' ';
+    memcpy(end + 1, units[unit], strlen(units[unit]) + 1);
     return label;
 }
 
@@ -41,8 +53,8 @@ struct label format_count(int64_t count) {
     if (count == UNKNOWN) {
         return unknown_label;
     }
-    char digits[24];
-    int length = snprintf(digits, sizeof digits, "%" PRId64, count);
+    char digits[DECIMAL_MAX_BYTES];
+    int length = (int)(decimal_put_integer(digits, count) - digits);
     struct label label = {""};
     char *end = label.text;
     for (int i = 0; i < length; i++) {

@@ -12,13 +12,20 @@ add(struct warnings *warnings, struct warning warning, const char *format, va_li
     VECTOR_PUSH(&warnings->list, warning);
 }
 
-void warnings_note(struct warnings *warnings, const char *kind, const char *format, ...) {
+bool warnings_repeat(struct warnings *warnings, const char *kind) {
     for (size_t i = 0; i < warnings->list.count; i++) {
         struct warning *warning = &warnings->list.items[i];
         if (!warning->message_has_count && strcmp(warning->kind, kind) == 0) {
             warning->count++;
-            return;
+            return true;
         }
+    }
+    return false;
+}
+
+void warnings_note(struct warnings *warnings, const char *kind, const char *format, ...) {
+    if (warnings_repeat(warnings, kind)) {
+        return;
     }
     va_list arguments;
     va_start(arguments, format);

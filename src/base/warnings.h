@@ -21,6 +21,8 @@ struct warnings {
 /* One more occurrence of a kind. Only the first one's message is kept, and only it is formatted. */
 __attribute__((format(printf, 3, 4))) void warnings_note(struct warnings *warnings,
                                                          const char *kind, const char *format, ...);
+/* Counts one more if the kind has been noted, for a caller whose message is costly to make. */
+bool warnings_repeat(struct warnings *warnings, const char *kind);
 /* A warning of its own, whose message already tells the count. */
 __attribute__((format(printf, 4, 5))) void warnings_add(struct warnings *warnings, const char *kind,
                                                         uint64_t count, const char *format, ...);

@@ -140,7 +140,8 @@ bool sieve_admit(struct builder *builder, const struct event *event, int64_t dur
 
 /* waiting.c */
 struct waiting_track *waiting_track(struct builder *builder, track_id track);
-void waiting_add(struct builder *builder, track_id track, const struct waiting_event *event);
+/* The caller fills in the rest in place, which is faster than a copy of what was just written. */
+struct waiting_event *waiting_add(struct builder *builder, track_id track, enum event_kind kind);
 /* Both leave the shared tracks waiting, as long as there are any. */
 void waiting_flush(struct builder *builder);
 void waiting_discard(struct builder *builder);

@@ -84,7 +84,8 @@ static size_t put_on_lane(struct pairing *pairing, track_id track,
                           const struct identified_event *event) {
     struct builder *builder = pairing->builder;
     bool is_instant = event->kind == EVENT_ASYNC_INSTANT;
-    struct waiting_event waiting = {
+    enum event_kind kind = is_instant ? EVENT_INSTANT : EVENT_COMPLETE;
+    *waiting_add(builder, track, kind) = (struct waiting_event){
         .time_ns = event->time_ns,
         .duration_ns = is_instant ? 0 : UNKNOWN,
         .cpu_ns = UNKNOWN,
@@ -92,11 +93,10 @@ static size_t put_on_lane(struct pairing *pairing, track_id track,
         .name = event->name,
         .attached = event->attached,
         .async_origin = (uint32_t)builder->async_origins.count,
-        .kind = is_instant ? EVENT_INSTANT : EVENT_COMPLETE,
+        .kind = kind,
         .flags = event->flags & ~(EVENT_MAY_BE_STRAY | EVENT_BEFORE_LOSS),
     };
     VECTOR_PUSH(&builder->async_origins, (struct async_origin){event->id, event->thread, NONE});
-    waiting_add(builder, track, &waiting);
     extent_include(&catalog_track(builder->catalog, track)->life, event->time_ns);
     return builder->waiting.items[track].events.count - 1;
 }

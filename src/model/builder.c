@@ -72,18 +72,14 @@ bool identified_event_before(const void *a, const void *b, const void *context) 
            ((const struct identified_event *)b)->time_ns;
 }
 
-static struct attachments attach(struct builder *builder, const struct event *event,
-                                 arg_vector *args) {
-    struct attachments attached = {.first_link = NONE};
-    if (event->link_count > 0) {
-        attached.first_link = links_add(builder, event, event->track);
-    }
+static inline void attach(struct builder *builder, const struct event *event, arg_vector *args,
+                          struct attachments *attached) {
+    attached->first_link = event->link_count > 0 ? links_add(builder, event, event->track) : NONE;
     if (event->args.count > 0 && builder_wants_args_of(builder, event)) {
-        attached.first_arg = (uint32_t)args->count;
-        attached.arg_count = (uint32_t)event->args.count;
+        attached->first_arg = (uint32_t)args->count;
+        attached->arg_count = (uint32_t)event->args.count;
         VECTOR_APPEND(args, event->args.items, event->args.count);
     }
-    return attached;
 }
 
 static void add_to_track(struct builder *builder, const struct event *event, int64_t duration_ns) {
@@ -92,33 +88,30 @@ static void add_to_track(struct builder *builder, const struct event *event, int
         return;
     }
     bool has_cpu = event->kind != EVENT_INSTANT && event->cpu_ns >= 0;
-    struct waiting_event waiting = {
-        .time_ns = event->time_ns,
-        .duration_ns = event->kind == EVENT_INSTANT ? 0 : duration_ns,
-        .cpu_ns = has_cpu ? event->cpu_ns : UNKNOWN,
-        .category = event->category,
-        .name = event->name,
-        .attached = attach(builder, event, &builder->args),
-        .async_origin = NONE,
-        .kind = event->kind,
-        .flags = event->flags,
-    };
-    waiting_add(builder, event->track, &waiting);
+    struct waiting_event *waiting = waiting_add(builder, event->track, event->kind);
+    waiting->time_ns = event->time_ns;
+    waiting->duration_ns = event->kind == EVENT_INSTANT ? 0 : duration_ns;
+    waiting->cpu_ns = has_cpu ? event->cpu_ns : UNKNOWN;
+    waiting->category = event->category;
+    waiting->name = event->name;
+    waiting->flags = event->flags;
+    attach(builder, event, &builder->args, &waiting->attached);
 }
 
 static struct identified_event identify(struct builder *builder, const struct event *event,
                                         arg_vector *args) {
-    return (struct identified_event){
+    struct identified_event identified = {
         .time_ns = event->time_ns,
         .id = event->id,
         .thread = event->track,
         .category = event->category,
         .name = event->name,
         .base_type = event->base_type,
-        .attached = attach(builder, event, args),
         .kind = event->kind,
         .flags = event->flags,
     };
+    attach(builder, event, args, &identified.attached);
+    return identified;
 }
 
 static void add_object_event(struct builder *builder, const struct event *event) {

@@ -18,13 +18,14 @@ struct waiting_track *waiting_track(struct builder *builder, track_id track) {
     return waiting;
 }
 
-void waiting_add(struct builder *builder, track_id track, const struct waiting_event *event) {
+struct waiting_event *waiting_add(struct builder *builder, track_id track, enum event_kind kind) {
     struct waiting_track *waiting = waiting_track(builder, track);
-    VECTOR_PUSH(&waiting->events, *event);
-    if (event->kind == EVENT_BEGIN || event->kind == EVENT_END) {
+    if (kind == EVENT_BEGIN || kind == EVENT_END) {
         waiting->has_pairs = true;
-        waiting->unended += event->kind == EVENT_BEGIN ? 1 : -1;
+        waiting->unended += kind == EVENT_BEGIN ? 1 : -1;
     }
+    VECTOR_PUSH(&waiting->events, (struct waiting_event){.async_origin = NONE, .kind = kind});
+    return VECTOR_LAST(&waiting->events);
 }
 
 static bool is_earlier(const void *a, const void *b, const void *context) {
@@ -41,6 +42,9 @@ static bool goes_first(const void *a_item, const void *b_item, const void *conte
 
 static void warn_of(struct builder *builder, const char *kind, track_id track,
                     const struct waiting_event *event, const char *what) {
+    if (warnings_repeat(builder->warnings, kind)) {
+        return;
+    }
     struct text place = {0};
     catalog_describe_track(builder->catalog, track, &place);
     warnings_note(builder->warnings, kind, "%s: %s, at %s: \"%s\" %s", builder_source_name(builder),

@@ -39,6 +39,7 @@ static uint32_t folding_enter(struct folding *folding, uint32_t caller, string_i
 static void folding_add_spans(struct folding *folding, const struct trace *trace) {
     const struct span_columns *spans = &trace->spans;
     uint32_t *stack_of_span = memory_allocate(spans->count, sizeof *stack_of_span);
+    VECTOR_RESERVE(&folding->stacks, 1);
     for (uint32_t span = 0; span < spans->count; span++) {
         if (spans->flags[span] & SPAN_INSTANT ||
             catalog_track(&trace->catalog, spans->track[span])->kind == TRACK_ASYNC) {
