@@ -37,6 +37,10 @@ static bool needs_event(struct builder *builder, const struct event *event, int6
     if (!event_is_async(event) && !selector_has_track(selector, event->track)) {
         return false;
     }
+    /* After a ring's loss, any use of an id can put a pair in doubt. */
+    if (event_is_async(event) && builder->survey && builder->survey->has_overwritten) {
+        return true;
+    }
     if (event->time_ns < selector->from_ns) {
         /* A span that reaches into the window bounds the incomplete ones inside it. */
         return duration_ns != UNKNOWN && event->time_ns + duration_ns >= selector->from_ns;

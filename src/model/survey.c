@@ -58,7 +58,8 @@ void survey_note(struct survey *survey, const struct event *event, int64_t durat
 void survey_free(struct survey *survey) {
     VECTOR_FREE(&survey->tracks);
     map_free(&survey->async_ids);
-    *survey = (struct survey){.selection = survey->selection};
+    survey->has_window = false;
+    survey->event_count = 0;
 }
 
 /* With more ends than begins, an end may be stray for its name, which the survey does not follow.
@@ -74,5 +75,6 @@ bool survey_reaches(const struct survey *survey, track_id track, int64_t time_ns
 }
 
 bool survey_knows_id(const struct survey *survey, const struct event *event) {
-    return map_get(&survey->async_ids, event->id.value, id_space(event)) != MAP_ABSENT;
+    return !survey->has_window ||
+           map_get(&survey->async_ids, event->id.value, id_space(event)) != MAP_ABSENT;
 }

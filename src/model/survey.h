@@ -29,12 +29,14 @@ struct survey {
     uint64_t event_count;
     VECTOR(struct track_survey) tracks;
     struct map async_ids; /* of the spans that begin in the window */
+    bool has_overwritten; /* some source lost events to a ring */
 };
 
 /* Without this, the time of the first event is taken as a guess. */
 void survey_set_start(struct survey *survey, int64_t start_ns);
 /* For the events of spans and instants. `duration_ns` is UNKNOWN unless the event tells one. */
 void survey_note(struct survey *survey, const struct event *event, int64_t duration_ns);
+/* What is left answers that any event may be needed, and can be filled again. */
 void survey_free(struct survey *survey);
 
 /* Do the track's begins and ends pair up in the order in which they come? */

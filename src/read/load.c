@@ -202,6 +202,9 @@ static bool survey_files(const struct load *load, const file_vector *files, stru
     }
     bool succeeded = read_files(&surveying, files, builder, error);
     warnings_free(&repeated_later);
+    for (size_t i = 0; i < load->catalog->sources.count; i++) {
+        survey->has_overwritten |= load->catalog->sources.items[i].overwritten > 0;
+    }
     load->catalog->sources.count = 0;
     load->catalog->metadata.count = 0;
     load->catalog->categories.count = 0;
@@ -233,7 +236,7 @@ static bool read_selection(const struct load *load, const file_vector *files, st
         !selection_needs_survey(load->selection) || take_survey(load, files, &survey, error);
     if (succeeded) {
         struct builder *builder = builder_for(load);
-        builder_use_survey(builder, survey.has_window ? &survey : NULL);
+        builder_use_survey(builder, &survey);
         succeeded = read_files(load, files, builder, error);
     }
     survey_free(&survey);

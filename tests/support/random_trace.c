@@ -17,6 +17,7 @@ struct maker {
     struct catalog *catalog;
     track_id threads[THREAD_COUNT];
     int64_t epoch_ns;
+    bool is_recordable; /* only what libetch can record */
     unsigned name_count;
     VECTOR(struct arg) args;
 };
@@ -62,6 +63,7 @@ static struct arg_list pick_args(struct maker *maker) {
     maker->args.count = 0;
     for (uint64_t left = pick(maker, 3); left > 0; left--) {
         uint32_t type = (uint32_t[]){ARG_OBJECT, ARG_ARRAY, ARG_NULL, ARG_NULL}[pick(maker, 4)];
+        type = maker->is_recordable ? ARG_NULL : type;
         string_id key = fresh_name(maker);
         if (type != ARG_NULL) {
             VECTOR_PUSH(&maker->args, (struct arg){.key = key, .type = type});
@@ -157,12 +159,13 @@ static struct event_id pick_id(struct maker *maker) {
         {.value = intern(maker, "text"), .is_text = true, .is_global = true},
         {.value = 1, .scope = intern(maker, "scope")},
     };
-    return choices[pick(maker, COUNT_OF(choices))];
+    return choices[maker->is_recordable ? 0 : pick(maker, COUNT_OF(choices))];
 }
 
 static void add_async_spans(struct maker *maker) {
     for (int i = 0; i < STEPS_A_TRACK; i++) {
-        enum event_kind kind = pick(maker, 5) ? EVENT_ASYNC_BEGIN : EVENT_ASYNC_INSTANT;
+        enum event_kind kind =
+            maker->is_recordable || pick(maker, 5) ? EVENT_ASYNC_BEGIN : EVENT_ASYNC_INSTANT;
         track_id thread = pick_thread(maker);
         struct event event = start_event(maker, kind, thread, (int64_t)pick(maker, 50));
         event.id = pick_id(maker);
@@ -201,10 +204,12 @@ static void add_objects(struct maker *maker) {
                                             EVENT_OBJECT_DELETED};
     for (int i = 0; i < STEPS_A_TRACK; i++) {
         enum event_kind kind = kinds[pick(maker, COUNT_OF(kinds))];
-        struct event event = start_event(maker, kind, pick_thread(maker), i / 2);
+        /* A recording has no order for events of one time on different threads. */
+        int64_t offset_ns = maker->is_recordable ? i : i / 2;
+        struct event event = start_event(maker, kind, pick_thread(maker), offset_ns);
         event.id = pick_id(maker);
         event.name = intern(maker, event.id.is_global ? "Node" : "Edge");
-        if (kind == EVENT_OBJECT_SNAPSHOT && pick(maker, 2)) {
+        if (kind == EVENT_OBJECT_SNAPSHOT && !maker->is_recordable && pick(maker, 2)) {
             event.base_type = event.name;
             event.name = intern(maker, "Derived");
         }
@@ -224,7 +229,7 @@ static void add_threads(struct maker *maker) {
         maker->threads[i] = catalog_thread(catalog, process, tids[i]);
         catalog_track(catalog, maker->threads[i])->name = fresh_name(maker);
         catalog_track(catalog, maker->threads[i])->exited = pick(maker, 2);
-        (i == 1 ? add_ordered_spans : add_spans)(maker, maker->threads[i]);
+        (i == 1 || maker->is_recordable ? add_ordered_spans : add_spans)(maker, maker->threads[i]);
     }
 }
 
@@ -244,7 +249,7 @@ static void add_other_tracks(struct maker *maker, track_id thread) {
     add_counters(maker, process);
 }
 
-struct trace *random_trace_create(uint64_t seed) {
+struct trace *random_trace_create(uint64_t seed, bool is_recordable) {
     static const int64_t epochs_ns[] = {0, -20, 1790000000000000990};
     static const struct selection everything;
     struct trace *trace = trace_create();
@@ -253,6 +258,7 @@ struct trace *random_trace_create(uint64_t seed) {
         .seed = seed,
         .builder = builder_create(&trace->catalog, &everything, &trace->sink, &warnings),
         .catalog = &trace->catalog,
+        .is_recordable = is_recordable,
         .epoch_ns = epochs_ns[seed % COUNT_OF(epochs_ns)],
     };
     builder_begin_source(maker.builder, "random", "random");
@@ -261,7 +267,9 @@ struct trace *random_trace_create(uint64_t seed) {
     source->dropped = pick(&maker, 3);
     source->overwritten = pick(&maker, 3);
     add_threads(&maker);
-    add_other_tracks(&maker, maker.threads[0]);
+    if (!is_recordable) {
+        add_other_tracks(&maker, maker.threads[0]);
+    }
     add_async_spans(&maker);
     add_objects(&maker);
     struct metadata metadata = {maker.threads[0], fresh_name(&maker), {0}};

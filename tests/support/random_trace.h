@@ -4,7 +4,8 @@
 
 #include "model/trace.h"
 
-/* The same seed gives the same trace. Times lie close together, so that ties are common. */
-struct trace *random_trace_create(uint64_t seed);
+/* The same seed gives the same trace. Times lie close together, so that ties are common.
+ * A recordable trace has only what an .etch file can hold. */
+struct trace *random_trace_create(uint64_t seed, bool is_recordable);
 
 #endif

@@ -226,7 +226,8 @@ size_t stream_values_that_fit(const struct stream_writer *writer, struct arg_lis
 /* Only mending bytes that were not UTF-8 can have made a recorded string too long for a record. */
 static uint64_t *put_values(struct stream_writer *writer, uint64_t *out, struct arg_list args) {
     size_t room = MOST_VALUE_BYTES - args.count * WORD_BYTES;
-    for (const struct arg *arg = args.items; arg < args.items + args.count; arg++) {
+    for (size_t i = 0; i < args.count; i++) {
+        const struct arg *arg = &args.items[i];
         if (arg->type != ARG_STRING) {
             *out++ = type_of(arg) == VALUE_STRING ? STRING_IS_NULL : arg->natural;
             continue;

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static struct trace *convert(const struct trace *trace, const char *ending) {
@@ -40,7 +41,7 @@ static struct trace *convert(const struct trace *trace, const char *ending) {
 
 static void expect_survival(const char *ending, uint64_t seed_count, enum listing_detail detail) {
     for (uint64_t seed = 1; seed <= seed_count; seed++) {
-        struct trace *trace = random_trace_create(seed);
+        struct trace *trace = random_trace_create(seed, strstr(ending, ".etch") != NULL);
         struct trace *copy = convert(trace, ending);
         struct text difference = {0};
         if (!traces_are_equal(trace, copy, detail, &difference)) {
@@ -59,17 +60,23 @@ TEST(protobuf_keeps_every_event) {
     expect_survival(".pftrace", 75, LISTING_EVENTS);
 }
 
+TEST(etch_keeps_every_event) {
+    expect_survival(".etch", 75, LISTING_EVENTS);
+}
+
 TEST(compression_changes_nothing) {
     expect_survival(".json.gz", 5, LISTING_EVERYTHING);
     expect_survival(".json.zst", 5, LISTING_EVERYTHING);
     expect_survival(".pftrace.gz", 5, LISTING_EVENTS);
     expect_survival(".pftrace.zst", 5, LISTING_EVENTS);
+    expect_survival(".etch.zst", 5, LISTING_EVENTS);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(json_keeps_everything),
         cmocka_unit_test(protobuf_keeps_every_event),
+        cmocka_unit_test(etch_keeps_every_event),
         cmocka_unit_test(compression_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
