@@ -104,9 +104,10 @@ def _files_under(path: str) -> Iterator[str]:
 
 def _ask_in_place(spark: SparkSession, paths: Sequence[str], query: _Query) -> RDD[_Outcome]:
     """For a file system that the driver and every executor have mounted."""
+    absolute_paths = [os.path.abspath(path) for path in paths]
     files = {
         file: None
-        for path in map(os.path.abspath, paths)
+        for path in absolute_paths
         for match in ([] if os.path.exists(path) else sorted(glob.glob(path))) or [path]
         for file in _files_under(match)
     }
