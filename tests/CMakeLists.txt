@@ -11,7 +11,7 @@ function(etch_add_python_test script)
   get_filename_component(script ${script} ABSOLUTE)
   get_filename_component(name ${script} NAME_WE)
   get_filename_component(folder ${script} DIRECTORY)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${name}
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B -m unittest ${name}
     WORKING_DIRECTORY ${folder})
   list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
   set_property(TEST ${name} PROPERTY ENVIRONMENT

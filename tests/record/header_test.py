@@ -68,7 +68,7 @@ class HeaderTest(EtchTest):
                 return number - 1 + !text;
             }}"""
         command = [self.compiler, *self.language, f"-I{SOURCE}/include", *options, "-"]
-        return self.execute(*command, stdin=source.encode(), status=status)
+        return self.execute(*command, stdin=f"{source}\n".encode(), status=status)
 
     def test_it_is_clean_under_strict_warnings(self):
         self.compile(EVERYTHING, *STRICT, "-c", "-o", "program.o")

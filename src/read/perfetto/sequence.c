@@ -31,7 +31,7 @@ bool numbers_add(struct numbers *numbers, uint64_t tag, const struct field *fiel
         return true;
     }
     for (struct wire run = field_bytes(field); !wire_is_finished(run);) {
-        uint64_t value;
+        uint64_t value = 0;
         if (WIRE_TYPE(tag) == WIRE_VARINT ? !wire_varint(&run, &value)
                                           : !wire_fixed(&run, sizeof value, &value)) {
             return false;
