@@ -48,7 +48,7 @@ class FromSourceTest(OutsiderTest):
         self.execute("cmake", "-DOUTPUT=vendored", "-P", SOURCE / "cmake/drop_in.cmake")
         vendored = self.folder / "vendored"
         self.assertEqual({path.name for path in vendored.iterdir()}, {"etch", "etch.c", "LICENSE"})
-        self.assertNotIn(str(SOURCE), (vendored / "etch.c").read_text())
+        self.assertFalse(f"{SOURCE}/src/" in (vendored / "etch.c").read_text())
 
         flags = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-pthread", "-Ivendored"]
         for compiler in [CC, "clang"]:

@@ -142,7 +142,7 @@ static void no_leaks(void) {
     start_and_stop(100);
     int descriptors = count_descriptors();
     long kib = address_space_kib();
-    start_and_stop(2000);
+    start_and_stop(number_argument(0));
     CHECK(count_descriptors() == descriptors);
     report("grown_kib", address_space_kib() - kib);
 }

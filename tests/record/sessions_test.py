@@ -1,5 +1,6 @@
 """Several sessions at once, and spans that are open while they start, stop or switch."""
 
+from harness import EMULATOR
 from recording import RecordingTest
 
 
@@ -48,6 +49,7 @@ class SessionsTest(RecordingTest):
         self.assertEqual(self.outline(), "before async scope >by_hand")
 
     def test_thousands_of_starts_and_stops_leak_nothing(self):
-        figures = self.scenario("no_leaks")
-        self.assertLess(figures["grown_kib"], 1000)  # a page for each session would be 8,000
+        count = 200 if EMULATOR else 2000  # qemu is slow to map a stream's address space
+        figures = self.scenario("no_leaks", count)
+        self.assertLess(figures["grown_kib"], count / 2)  # a page for each session would be 4 KiB
         self.assertEqual(self.outline(), "left_open?")
