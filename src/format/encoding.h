@@ -98,9 +98,10 @@ static inline bool description_read(const struct description *description, size_
     for (unsigned i = 0; i < count + 3; i++) {
         texts[i] = next;
         next = memchr(next, '\0', bytes - (size_t)(next - (const char *)description));
-        if (!next++) {
+        if (!next) {
             return false;
         }
+        next++;
     }
     *naming = (struct naming){
         .category = texts[0],
