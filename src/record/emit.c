@@ -170,8 +170,7 @@ static uint64_t push_frame(const struct delivery *delivery, unsigned recorded) {
     frame->token = serial | marks_of(recorded, delivery->sessions) |
                    name_frame(frame, delivery, recorded) |
                    (delivery->record.emission->is_scope ? 0 : MARK_BY_HAND);
-    frame->start =
-        (struct ticks){(uint32_t)delivery->record.ticks, (uint32_t)(delivery->record.ticks >> 32)};
+    frame->start_ticks = delivery->record.ticks;
     writer->track->top = frame;
     return serial | MARK_BY_HAND;
 }

@@ -5,6 +5,7 @@
 #ifndef ETCH_RECORD_FAST_PATH_H
 #define ETCH_RECORD_FAST_PATH_H
 
+#include "record/cpu.h"
 #include "record/values.h"
 #include "record/writer.h"
 
@@ -129,6 +130,12 @@ FAST uint64_t *fast_copy_strings(uint64_t *out, const char *limit, const uint64_
 
 FAST bool fast_write(const struct writer *writer, struct fast_event event,
                      struct fast_record *record) {
+    /* First, so that the rest runs while the processor is busy with it. */
+#ifdef ETCH_WITHOUT_CLOCK /* for the benchmark, to show what the clock hides */
+    struct ticks ticks = {.high = writer->gate.ticks_high};
+#else
+    struct ticks ticks = cpu_read_counter();
+#endif
     struct block_header *block = writer->gate.block;
     uint64_t commit = LOAD_RELAXED(&block->commit);
     size_t used = commit_used(commit);
@@ -149,15 +156,10 @@ FAST bool fast_write(const struct writer *writer, struct fast_event event,
     if (event.shape == SHAPE_WORDS) {
         fast_copy_words(out + 1, event.words, bytes / WORD_BYTES - 1);
     }
-#ifdef ETCH_WITHOUT_CLOCK /* for the benchmark, to show what the clock hides */
-    struct ticks ticks = {.high = writer->gate.ticks_high};
-#else
-    struct ticks ticks = cpu_read_counter();
-#endif
     if (UNLIKELY(ticks.high != writer->gate.ticks_high)) {
         return false;
     }
-    *(struct record_header *)out = (struct record_header){head, ticks.low};
+    *out = header_word(head, ticks.low);
     *record = (struct fast_record){block, commit + bytes, ticks};
     return true;
 }
@@ -183,7 +185,7 @@ FAST bool fast_begin(struct fast_event event, uint64_t marks, uint64_t *token) {
     writer->next_token += TOKEN_STEP;
     frame->token = *token | marks;
     frame->site_word = event.site_word;
-    frame->start = record.ticks;
+    frame->start_ticks = ticks_whole(record.ticks);
     track->top = frame;
     return fast_leave(writer, true);
 }
@@ -192,7 +194,7 @@ FAST bool fast_begin(struct fast_event event, uint64_t marks, uint64_t *token) {
 FAST bool fast_write_end(const struct writer *writer, const struct frame *frame,
                          struct fast_event event, struct fast_record *record) {
     return fast_write(writer, event, record) &&
-           ticks_whole(record->ticks) - ticks_whole(frame->start) <= writer->gate.trigger_ticks;
+           LIKELY(ticks_whole(record->ticks) - frame->start_ticks <= writer->gate.trigger_ticks);
 }
 
 FAST bool fast_scope_end(uint64_t token) {
@@ -232,7 +234,7 @@ FAST bool fast_on_innermost(struct fast_event event, enum record_kind kind) {
         track->top = frame - 1;
     } else if (kind == RECORD_NEXT) {
         frame->site_word = event.site_word;
-        frame->start = record.ticks;
+        frame->start_ticks = ticks_whole(record.ticks);
     }
     fast_commit(&record, kind == RECORD_NEXT);
     return fast_leave(writer, true);

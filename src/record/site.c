@@ -122,7 +122,7 @@ static OUT_OF_LINE uint64_t scope_with_strings(struct etch_site *site, const uin
 
 uint64_t etch_site_scope(struct etch_site *site, const uint64_t *words) {
     uint64_t word = LOAD_ACQUIRE(&site->word);
-    if (!words) {
+    if (LIKELY(!words)) {
         return begin_scope(site, NULL, word, SHAPE_NONE);
     }
     return site_word_bytes(word) == SITE_HAS_STRINGS ? scope_with_strings(site, words, word)

@@ -36,7 +36,7 @@ FAST bool wants_cpu_time(const struct writer *writer, const struct category *cat
 
 FAST bool may_set_off_trigger(const struct writer *writer, const struct frame *frame,
                               uint64_t ticks) {
-    return ticks - ticks_whole(frame->start) > writer->gate.trigger_ticks;
+    return ticks - frame->start_ticks > writer->gate.trigger_ticks;
 }
 
 /* To all of the sessions, or to none. */
@@ -115,7 +115,7 @@ FAST uint64_t take_effect(struct writer *writer, const struct steady_event *even
     frame->token = (writer->next_token & ~(uint64_t)TOKEN_MARKS) | marks_of(sessions, sessions) |
                    (event->is_scope ? 0 : MARK_BY_HAND);
     frame->site_word = event->site_word;
-    frame->start = (struct ticks){(uint32_t)record->ticks, (uint32_t)(record->ticks >> 32)};
+    frame->start_ticks = record->ticks;
     writer->next_token += TOKEN_STEP;
     track->top = frame;
     return frame->token;

@@ -175,7 +175,7 @@ size_t track_write_state(const struct track *track, unsigned slot, void *out, si
             text_bytes = 0;
         }
         bytes += round_to_words(text_bytes);
-        struct listed_span span = {ticks_whole(frame->start), head_site((uint32_t)frame->site_word),
+        struct listed_span span = {frame->start_ticks, head_site((uint32_t)frame->site_word),
                                    (uint32_t)text_bytes};
         end = put_padded(put_padded(end, &span, sizeof span), frame->text, text_bytes);
     }

@@ -3,7 +3,6 @@
 #define ETCH_RECORD_TRACK_H
 
 #include "format/records.h"
-#include "record/cpu.h"
 #include "record/internal.h"
 
 /* A site's word, which one load brings to the fast path. */
@@ -38,7 +37,7 @@ static inline uint64_t marks_of(unsigned recorded, unsigned listening) {
 struct frame {
     uint64_t token;
     uint64_t site_word;
-    struct ticks start;
+    uint64_t start_ticks;
     uint32_t gap;   /* with MARK_HAS_GAP: how many frames right above it a switch has taken away */
     char text[100]; /* with MARK_HAS_TEXT: as after a struct listed_span */
 };
