@@ -46,11 +46,12 @@ def trace_points(bench: Bench) -> None:
         ]
         for name, label, target in TRACE_POINTS
     ]
-    for label, sessions, variables in [
+    setups: list[tuple[str, int, dict[str, str]]] = [
         ("span, 2 sessions", 2, {}),
         ("span, 8 sessions", 8, {}),
         ("span, on CLOCK_MONOTONIC", 1, {"ETCH_CLOCK": "monotonic"}),
-    ]:
+    ]
+    for label, sessions, variables in setups:
         other = bench.figures("bench_trace_points", sessions, "span", **variables)
         for session in range(sessions):
             bench.confirm_nothing_dropped(f"{session}.etch", other["events"])

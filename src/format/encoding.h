@@ -36,6 +36,9 @@ static inline size_t cut_at_character(const char *text, size_t most) {
 /* Copies the text and a NUL into `room` bytes, at least 4, marking a cut. Returns the NUL's place.
  */
 static __attribute__((noinline, unused)) char *put_text(char *out, size_t room, const char *text) {
+    if (room < sizeof CUT_MARK) {
+        __builtin_unreachable();
+    }
     size_t length = text ? strnlen(text, room) : 0;
     if (length < room) {
         memcpy(out, text ? text : "", length + 1);

@@ -22,9 +22,9 @@ static bool read_arguments(struct invocation *invocation, struct attachment *att
     char *end;
     long pid = strtol(operand, &end, 10);
     if (invocation->operand_count > 1 || *end || pid <= 0 || pid > INT32_MAX) {
-        return error_set(&invocation->error,
-                         "attach takes one pid, such as 4100, and \"%s\" is none",
-                         invocation->operands[invocation->operand_count - 1]);
+        error_set(&invocation->error, "attach takes one pid, such as 4100, and \"%s\" is none",
+                  invocation->operands[invocation->operand_count - 1]);
+        return false;
     }
     attachment->pid = (pid_t)pid;
     attachment->duration_ns = UNKNOWN;
