@@ -98,6 +98,7 @@ struct builder {
     struct sink *sink;
     struct warnings *warnings;
     struct selector selector;
+    bool sieves;                   /* the selection is by time or thread */
     struct survey *survey_to_fill; /* or NULL */
     const struct survey *survey;   /* or NULL */
     bool has_early_async_begins;   /* they were let go, so their ends are not stray */

@@ -9,6 +9,7 @@ struct builder *builder_create(struct catalog *catalog, const struct selection *
     builder->catalog = catalog;
     builder->sink = sink;
     builder->warnings = warnings;
+    builder->sieves = selection_needs_survey(selection);
     selector_init(&builder->selector, selection, catalog);
     return builder;
 }
@@ -154,7 +155,7 @@ void builder_add(struct builder *builder, const struct event *event) {
         add_object_event(builder, event);
     } else if (builder->survey_to_fill) {
         survey_note(builder->survey_to_fill, event, duration_ns);
-    } else if (wants_spans && sieve_admit(builder, event, duration_ns)) {
+    } else if (wants_spans && (!builder->sieves || sieve_admit(builder, event, duration_ns))) {
         if (event_is_async(event)) {
             VECTOR_PUSH(&builder->async_events, identify(builder, event, &builder->args));
         } else {

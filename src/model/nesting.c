@@ -16,16 +16,18 @@ struct open_span *nesting_open(struct span_stack *stack, string_id category, str
     VECTOR_EXTEND(&stack->slots, stack->depth + 1);
     struct open_span *open = &stack->slots.items[stack->depth++];
     struct span *span = &open->span;
-    *span = (struct span){
-        .track = stack->track,
-        .category = category,
-        .name = name,
-        .flags = flags,
-        .handle = NONE,
-        .parent = NONE,
-        .start_ns = start_ns,
-        .cpu_ns = UNKNOWN,
-    };
+    /* Field by field, because gcc clears a struct of this size with a slow string instruction. */
+    span->track = stack->track;
+    span->category = category;
+    span->name = name;
+    span->flags = flags;
+    span->handle = NONE;
+    span->parent = NONE;
+    span->depth = 0;
+    span->start_ns = start_ns;
+    span->cpu_ns = UNKNOWN;
+    span->args = (struct arg_list){0};
+    span->async = NULL;
     if (stack->depth > 1) {
         const struct open_span *outer = open - 1;
         span->parent = outer->is_selected ? outer->span.handle : outer->span.parent;

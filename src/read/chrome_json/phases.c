@@ -333,14 +333,14 @@ static void translate_event(struct translator *translator) {
         translator_warn(translator, PROBLEM_UNKNOWN_PHASE);
         return;
     }
-    struct event event = {
-        .kind = phase->kind,
-        .category = field_text(translator, FIELD_CATEGORY),
-        .name = field_text(translator, FIELD_NAME),
-        .time_ns = field_time(translator, FIELD_TIME),
-        .duration_ns = UNKNOWN,
-        .cpu_ns = UNKNOWN,
-    };
+    /* A copy is faster than the string instruction that gcc would clear the event with. */
+    static const struct event blank = {.duration_ns = UNKNOWN, .cpu_ns = UNKNOWN};
+    struct event event;
+    memcpy(&event, &blank, sizeof event);
+    event.kind = phase->kind;
+    event.category = field_text(translator, FIELD_CATEGORY);
+    event.name = field_text(translator, FIELD_NAME);
+    event.time_ns = field_time(translator, FIELD_TIME);
     if (event.time_ns == UNKNOWN) {
         translator_warn(translator, PROBLEM_NO_TIME);
         return;

@@ -169,30 +169,40 @@ process_id translator_process(struct translator *translator) {
     return translator_process_of(translator, translator_identity(translator, pid));
 }
 
-static bool identity_equals(struct identity a, struct identity b) {
-    return a.number == b.number && a.text == b.text;
+/* A number of up to eight characters as the word of its text. 0 for any other value. */
+static uint64_t spelling_of(const struct translator *translator, enum field field) {
+    struct json_token token = translator_field(translator, field);
+    if (token.kind != JSON_NUMBER || token.length > WORD_DIGITS) {
+        return 0;
+    }
+    return json_load_word(translator->text + token.start) << 8 * (WORD_DIGITS - token.length);
 }
 
 /* An event without a tid is on the main thread, whose tid is the pid: uftrace writes that. */
-track_id translator_thread(struct translator *translator) {
+static track_id translator_find_thread(struct translator *translator) {
     struct identity pid = translator_identity(translator, translator_field(translator, FIELD_PID));
     struct json_token given_tid = translator_field(translator, FIELD_TID);
     struct identity tid = given_tid.kind ? translator_identity(translator, given_tid) : pid;
-    if (translator->has_last_thread && identity_equals(tid, translator->last_tid) &&
-        identity_equals(pid, translator->last_pid)) {
-        return translator->last_thread;
-    }
     process_id process = translator_process_of(translator, pid);
     track_id thread =
         map_get(&translator->fibers_by_tid, (uint64_t)tid.number, map_pair(process, tid.text));
     if (thread == MAP_ABSENT) {
         thread = catalog_thread(translator->catalog, process, tid);
     }
-    translator->has_last_thread = true;
-    translator->last_pid = pid;
-    translator->last_tid = tid;
-    translator->last_thread = thread;
     return thread;
+}
+
+track_id translator_thread(struct translator *translator) {
+    uint64_t pid = spelling_of(translator, FIELD_PID);
+    uint64_t tid = spelling_of(translator, FIELD_TID);
+    if (!translator->has_last_thread || pid != translator->last_pid ||
+        tid != translator->last_tid) {
+        translator->last_thread = translator_find_thread(translator);
+        translator->has_last_thread = pid && tid;
+        translator->last_pid = pid;
+        translator->last_tid = tid;
+    }
+    return translator->last_thread;
 }
 
 track_id translator_numbered_track(const struct translator *translator, struct json_token number) {

@@ -24,8 +24,8 @@ struct translator {
 
     /* A run of events is mostly of one thread. */
     bool has_last_thread;
-    struct identity last_pid;
-    struct identity last_tid;
+    uint64_t last_pid; /* as they were spelled */
+    uint64_t last_tid;
     track_id last_thread;
 
     /* What etch's own metadata has declared. */
