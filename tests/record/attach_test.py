@@ -129,11 +129,10 @@ class AttachTest(RecordingTest):
 
     def test_a_ninth_client_is_refused(self):
         host = self.launch("serve")
-        clients = [self.connect(host) for _ in range(9)]
-        answers = [
-            self.send(client, request(), self.empty_file(f"{number}.etch"))
-            for number, client in enumerate(clients)
-        ]
+        clients, answers = [], []
+        for number in range(9):
+            clients.append(self.connect(host))
+            answers.append(self.send(clients[-1], request(), self.empty_file(f"{number}.etch")))
         self.assertEqual(answers, [0] * 8 + [errno.EBUSY])
         for client in clients:
             client.close()

@@ -85,6 +85,31 @@ static void suspended_across_a_wrap(void) {
     etch_fiber_destroy(fiber);
 }
 
+static void *visit(void *fiber) {
+    etch_fiber_switch(fiber);
+    ETCH_INSTANT("app", "visit");
+    etch_fiber_switch(NULL);
+    return NULL;
+}
+
+/* A new name makes the lane declare its track again, and it must still record the switch. */
+static void renamed_before_a_switch(void) {
+    etch_fiber *fiber = etch_fiber_create("guest");
+    etch_session *session = start_stream("t.etch", "app");
+    start_stream("other.etch", "io");
+    etch_fiber_switch(fiber);
+    ETCH_INSTANT("app", "visit");
+    CHECK(pthread_setname_np(pthread_self(), "renamed") == 0);
+    sleep_ms(100);
+    ETCH_INSTANT("io", "notices_the_name");
+    etch_fiber_switch(NULL);
+    run_thread(visit, fiber);
+    sleep_ms(5);
+    ETCH_INSTANT("app", "later");
+    stop(session);
+    etch_fiber_destroy(fiber);
+}
+
 static void suspended_across_a_switch(void) {
     etch_session *session = start_stream("t.etch", NULL);
     etch_fiber *fiber = etch_fiber_create("sleeper");
@@ -123,4 +148,4 @@ static void cpu_time(void) {
 
 SCENARIOS(SCENARIO(own_stacks), SCENARIO(destroyed_with_open_spans), SCENARIO(across_threads),
           SCENARIO(suspended_across_a_wrap), SCENARIO(suspended_across_a_switch),
-          SCENARIO(cpu_time));
+          SCENARIO(renamed_before_a_switch), SCENARIO(cpu_time));

@@ -49,6 +49,11 @@ class FiberTest(RecordingTest):
         self.scenario("suspended_across_a_switch")
         self.assertEqual(self.outline(), "unaffected >switched?")
 
+    def test_a_switch_is_recorded_after_its_thread_was_renamed(self):
+        self.scenario("renamed_before_a_switch")
+        self.assertEqual(self.outline(), "visit visit later")
+        self.assertEqual(self.info()["warnings"], [])
+
     def test_a_fiber_is_charged_only_for_its_own_cpu_time(self):
         self.record("cpu_time", ETCH_CPU_TIME="*")
         (work,) = self.slices()

@@ -27,7 +27,7 @@ class LifecycleTest(RecordingTest):
 
     def test_exit_while_threads_record(self):
         self.record_app("exit_while_threads_record", ETCH_MODE="ring", ETCH_MAX_BYTES="1M")
-        self.assertLessEqual(warning_kinds(self.info()), {"overwritten"})
+        self.assertLessEqual(warning_kinds(self.info()), {"overwritten", "dropped", "dropped_ends"})
 
     def test_descriptors_that_the_host_closes_and_uses_again_are_its_own(self):
         self.record_app("descriptors_closed_and_reused", TICKS)

@@ -29,8 +29,5 @@ class PluginTest(RecordingTest):
         twin = shutil.copy(plugin("static_plugin"), self.folder / "twin.so")
         (self.folder / "traces").mkdir()
         self.scenario(plugin("static_plugin"), twin, ETCH_OUTPUT="traces/t.etch")
-        last_two = sorted((self.folder / "traces").iterdir(), key=lambda p: p.stat().st_mtime_ns)[
-            -2:
-        ]
-        answer = self.ask("sql", *last_two, "SELECT depth FROM slice ORDER BY ts DESC LIMIT 2")
-        self.assertEqual(answer["rows"], [[1], [0]])
+        self.assertGreaterEqual(len(list((self.folder / "traces").iterdir())), 2)
+        self.assertTrue(self.outline("traces").endswith("run >run"))

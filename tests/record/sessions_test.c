@@ -127,7 +127,11 @@ static long address_space_kib(void) {
 
 static void start_and_stop(long count) {
     for (long i = 0; i < count; i++) {
-        etch_session *session = i % 2 ? start_stream("t.etch", "app") : start_ring(NULL);
+        etch_options options =
+            ETCH_OPTIONS(.path = i % 2 ? "t.etch" : NULL, .categories = "app",
+                         .mode = i % 2 ? ETCH_STREAM : ETCH_RING, .max_bytes = 1 << 20);
+        etch_session *session;
+        CHECK(etch_start(&options, &session) == 0);
         CHECK(etch_start(&ETCH_OPTIONS(.path = "missing/t.etch"), NULL) == -ENOENT);
         CHECK(etch_set_categories(session, "*") == 0);
         ETCH_BEGIN("app", "left_open");

@@ -54,7 +54,7 @@ static void *keep_controlling(void *unused) {
 static void act_while_suspending(void *(*run)(void *), void (*act)(long), long count) {
     sem_init(&has_stopped, 0, 0);
     sem_init(&may_go_on, 0, 0);
-    signal(SIGUSR1, be_suspended);
+    CHECK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = be_suspended}, NULL) == 0);
     alarm(120);
     pthread_t thread = start_thread(run, NULL);
     for (long number = 0; number < count; number++) {
