@@ -75,6 +75,9 @@ static OUT_OF_LINE uint64_t emit_in_general(struct etch_site *site, const uint64
         emission.name = names_of_site(head_site((uint32_t)word));
         return emit(&emission);
     }
+    if (!category_sessions(emission.category)) {
+        return 0; /* with a number, it could let a racing first hit through the fast path */
+    }
     if (site_needs_name(site) && !(emission.name = publish_site(site, emission.category))) {
         emit_drop(emission.category, emission.kind);
         return 0;
