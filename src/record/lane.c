@@ -63,7 +63,7 @@ static uint64_t *reserve_in_current(struct lane *lane, struct writer *writer, st
                                     size_t bytes, uint64_t ticks) {
     struct block_header *block = lane->current.block;
     size_t used = block ? commit_used(LOAD_RELAXED(&block->commit)) : BLOCK_BYTES;
-    if (!block || used + bytes > BLOCK_BYTES) {
+    if (!block || !block_has_room(used, bytes)) {
         return NULL;
     }
     char *start = (char *)block + used;

@@ -43,6 +43,11 @@ INTERNAL void lane_forget(struct lane *lane, struct track *track);
 /* Lets go of its chunks, as its thread ends. The next event takes the last one back if it can. */
 INTERNAL void lane_park(struct lane *lane);
 
+/* After a stop the block is blank. A record written there would make rubbish of the commit word. */
+static inline bool block_has_room(size_t used, size_t bytes) {
+    return used >= sizeof(struct block_header) && used + bytes <= BLOCK_BYTES;
+}
+
 /* What lane_reserve() gives when there is room and nothing needs declaring; else NULL. */
 static inline uint64_t *lane_reserve_at_once(const struct lane *lane, const struct track *track,
                                              size_t bytes, uint64_t ticks) {
@@ -52,7 +57,7 @@ static inline uint64_t *lane_reserve_at_once(const struct lane *lane, const stru
         return NULL;
     }
     size_t used = commit_used(LOAD_RELAXED(&block->commit));
-    return used + bytes <= BLOCK_BYTES ? (uint64_t *)((char *)block + used) : NULL;
+    return block_has_room(used, bytes) ? (uint64_t *)((char *)block + used) : NULL;
 }
 
 /* Release: pairs with the reads in live_read_block(), so records are visible before their length.
