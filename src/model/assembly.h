@@ -88,7 +88,8 @@ struct span_stack {
     struct sink *sink;
     track_id track;
     bool is_selected;
-    bool waits; /* finished spans go to waiting.c, not to the sink */
+    bool waits;        /* finished spans go to waiting.c, not to the sink */
+    int64_t latest_ns; /* ordered.c */
     size_t depth;
     VECTOR(struct open_span) slots;
 };

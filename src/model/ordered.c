@@ -49,7 +49,8 @@ uint64_t stack_tag(const struct span_stack *stack, size_t level) {
     return nesting_at(stack, level)->tag;
 }
 
-static void note_time(const struct span_stack *stack, int64_t time_ns) {
+static void note_time(struct span_stack *stack, int64_t time_ns) {
+    stack->latest_ns = time_ns;
     extent_include(&catalog_track(stack->builder->catalog, stack->track)->life, time_ns);
 }
 
@@ -83,6 +84,12 @@ static void make_wait(const struct span_stack *stack, const struct span *span,
         .cpu_ns = span->cpu_ns,
         .args = span->args,
     };
+    if (duration_ns == UNKNOWN && !(span->flags & SPAN_OPEN_AT_END)) {
+        /* It must not take in the spans that follow it. */
+        event.flags |= EVENT_ABANDONED;
+        event.duration_ns =
+            stack->latest_ns > span->start_ns ? stack->latest_ns - span->start_ns : 0;
+    }
     builder_add(stack->builder, &event);
 }
 

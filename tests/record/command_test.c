@@ -61,6 +61,20 @@ static void serves(void) {
     wait_for_script();
 }
 
+static void unwinds_in_two_sessions(void) {
+    etch_session *sessions[] = {start_stream("a.etch", "a"), start_stream("b.etch", "b")};
+    {
+        ETCH_SCOPE("a", "outer");
+        int depth = etch_depth();
+        ETCH_BEGIN("a", "skipped");
+        etch_unwind(depth);
+        sleep_ms(1);
+        ETCH_SCOPE("b", "after");
+    }
+    stop(sessions[0]);
+    stop(sessions[1]);
+}
+
 static void *use_ids_again(void *unused) {
     ETCH_ASYNC_END("app", "reused", 1);
     ETCH_ASYNC_BEGIN("app", "reused", 1);
@@ -200,4 +214,4 @@ static void mix(void) {
 }
 
 SCENARIOS(SCENARIO(ticks), SCENARIO(crash), SCENARIO(slow), SCENARIO(forks), SCENARIO(waits),
-          SCENARIO(serves), SCENARIO(reuses_ids), SCENARIO(mix));
+          SCENARIO(serves), SCENARIO(reuses_ids), SCENARIO(unwinds_in_two_sessions), SCENARIO(mix));

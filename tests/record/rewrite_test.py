@@ -57,6 +57,11 @@ class RewriteTest(RecordingTest):
         extra = [{(cause["name"], cause["extra_ns"]) for cause in each} for each in causes]
         self.assertEqual(extra[0], extra[1])
 
+    def test_two_sessions_of_a_process_nest_around_a_span_that_was_given_up(self):
+        self.scenario("unwinds_in_two_sessions")
+        self.etch("convert", "a.etch", "b.etch", "-o", COPY)
+        self.assertEqual(self.outline(COPY), "outer >skipped? >after")
+
     def test_a_cut(self):
         self.record("mix", 7)
         middle = f"{self.info()['duration_ns'] // 2}ns"
