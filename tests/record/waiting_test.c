@@ -22,6 +22,7 @@ static void record_everything(long number) {
     tick(600);
 }
 
+static sem_t has_started;
 static sem_t has_stopped;
 static sem_t may_go_on;
 static atomic_bool must_end;
@@ -35,6 +36,7 @@ static void be_suspended(int signal_number) {
 }
 
 static void *keep_recording(void *unused) {
+    sem_post(&has_started);
     for (long number = 0; !must_end; number++) {
         record_everything(number);
     }
@@ -42,6 +44,7 @@ static void *keep_recording(void *unused) {
 }
 
 static void *keep_controlling(void *unused) {
+    sem_post(&has_started);
     while (!must_end) {
         etch_session *session = start_ring(NULL);
         CHECK(etch_set_categories(session, "app") == 0);
@@ -52,11 +55,14 @@ static void *keep_controlling(void *unused) {
 
 /* As a collector does: stops the thread wherever it is, and acts meanwhile. */
 static void act_while_suspending(void *(*run)(void *), void (*act)(long), long count) {
+    sem_init(&has_started, 0, 0);
     sem_init(&has_stopped, 0, 0);
     sem_init(&may_go_on, 0, 0);
     CHECK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = be_suspended}, NULL) == 0);
     alarm(120);
     pthread_t thread = start_thread(run, NULL);
+    /* While it starts, the thread holds locks of ASan's allocator, which any new thread needs. */
+    sem_wait(&has_started);
     for (long number = 0; number < count; number++) {
         usleep(50 + (useconds_t)number);
         pthread_kill(thread, SIGUSR1);
