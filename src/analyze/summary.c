@@ -33,6 +33,17 @@ static uint32_t find_row(struct summary *summary, const struct span *span, uint3
     return *place;
 }
 
+/* Nearly always, a name's row is the one that it had last time. */
+static uint32_t find_row_of_name(struct summary *summary, const struct span *span) {
+    VECTOR_EXTEND(&summary->latest_rows, (size_t)span->name + 1);
+    struct latest_row *latest = &summary->latest_rows.items[span->name];
+    if (!latest->is_known || latest->track != span->track || latest->category != span->category) {
+        *latest = (struct latest_row){true, span->track, span->category,
+                                      find_row(summary, span, NONE, STRING_ABSENT)};
+    }
+    return latest->row;
+}
+
 /* Under by_caller, a span's handle is the row of its path. */
 static uint32_t open_span(struct sink *sink, const struct span *span) {
     if (span->flags & SPAN_INSTANT) {
@@ -41,7 +52,8 @@ static uint32_t open_span(struct sink *sink, const struct span *span) {
     return find_row((struct summary *)sink, span, span->parent, STRING_ABSENT);
 }
 
-static string_id value_of(struct summary *summary, const struct span *span) {
+static __attribute__((noinline)) string_id value_of(struct summary *summary,
+                                                    const struct span *span) {
     struct string_pool *strings = &summary->catalog.strings;
     const struct arg *arg = args_find_path(span->args, strings, summary->grouping.by_arg);
     if (!arg) {
@@ -61,7 +73,7 @@ static void close_span(struct sink *sink, const struct span *span) {
     if (summary->grouping.by_arg) {
         index = find_row(summary, span, span->parent, value_of(summary, span));
     } else if (index == NONE) {
-        index = find_row(summary, span, NONE, STRING_ABSENT);
+        index = find_row_of_name(summary, span);
     }
     struct summary_row *row = &summary->rows.items[index];
     if (span->duration_ns == UNKNOWN) {
@@ -102,6 +114,7 @@ void summary_free(struct summary *summary) {
         durations_free(&summary->rows.items[i].durations);
     }
     VECTOR_FREE(&summary->rows);
+    VECTOR_FREE(&summary->latest_rows);
     map_free(&summary->row_index);
     map_free(&summary->group_index);
     text_free(&summary->scratch);

@@ -30,12 +30,20 @@ struct summary_row {
     struct distribution distribution;
 };
 
+struct latest_row {
+    bool is_known;
+    track_id track;
+    string_id category;
+    uint32_t row;
+};
+
 struct summary {
     struct sink sink;
     struct catalog catalog;
     VECTOR(struct summary_row) rows; /* in the order met */
 
     struct summary_grouping grouping;
+    VECTOR(struct latest_row) latest_rows; /* by name */
     struct map row_index;
     struct map group_index;
     struct text scratch;

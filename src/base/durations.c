@@ -50,20 +50,27 @@ static void count_digits(const struct durations *durations, uint64_t prefix, int
 /* Finds the short durations of these ascending ranks by counting, in linear time and no space. */
 static void select_by_counting(const struct durations *durations, const size_t *ranks,
                                size_t rank_count, int64_t *values) {
-    uint32_t all_bits = 1;
+    uint32_t least = UINT32_MAX;
+    uint32_t most = 0;
     for (size_t i = 0; i < durations->short_ns.count; i++) {
-        all_bits |= durations->short_ns.items[i];
+        uint32_t ns = durations->short_ns.items[i];
+        least = ns < least ? ns : least;
+        most = ns > most ? ns : most;
     }
     struct search searches[RANK_COUNT];
     for (size_t i = 0; i < rank_count; i++) {
         searches[i] = (struct search){ranks[i], 0};
     }
-    int top_shift = (31 - __builtin_clz(all_bits)) / DIGIT_BITS * DIGIT_BITS;
+    int top_shift = (31 - __builtin_clz(most | 1)) / DIGIT_BITS * DIGIT_BITS;
     for (int shift = top_shift; shift >= 0; shift -= DIGIT_BITS) {
         size_t counts[DIGITS];
-        uint64_t counted_prefix = 0;
+        uint64_t counted_prefix = UINT64_MAX;
         for (size_t i = 0; i < rank_count; i++) {
-            if (i == 0 || searches[i].prefix != counted_prefix) {
+            if (ranks[i] == 0 || ranks[i] + 1 == durations->short_ns.count) {
+                values[i] = ranks[i] == 0 ? least : most;
+                continue;
+            }
+            if (searches[i].prefix != counted_prefix) {
                 counted_prefix = searches[i].prefix;
                 count_digits(durations, counted_prefix, shift, counts);
             }

@@ -158,6 +158,8 @@ struct open_span *nesting_open(struct span_stack *stack, string_id category, str
                                unsigned flags, int64_t start_ns);
 /* `duration_ns` may be UNKNOWN. */
 void nesting_close(struct span_stack *stack, size_t level, int64_t duration_ns);
+/* Opens and closes a span that has nothing inside it. */
+void nesting_add_leaf(struct span_stack *stack, const struct event *begin, int64_t end_ns);
 void nesting_free(struct span_stack *stack);
 
 static inline struct open_span *nesting_at(const struct span_stack *stack, size_t level) {

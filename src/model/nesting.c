@@ -11,11 +11,11 @@ void nesting_init(struct span_stack *stack, struct builder *builder, track_id tr
     stack->is_selected = selector_has_track(&builder->selector, track);
 }
 
-struct open_span *nesting_open(struct span_stack *stack, string_id category, string_id name,
-                               unsigned flags, int64_t start_ns) {
-    VECTOR_EXTEND(&stack->slots, stack->depth + 1);
-    struct open_span *open = &stack->slots.items[stack->depth++];
-    struct span *span = &open->span;
+/* Fills in what is known at a span's start, within `outer` if there is one. Says if it is selected.
+ */
+static inline bool start_span(struct span_stack *stack, const struct open_span *outer,
+                              struct span *span, string_id category, string_id name, unsigned flags,
+                              int64_t start_ns) {
     /* Field by field, because gcc clears a struct of this size with a slow string instruction. */
     span->track = stack->track;
     span->category = category;
@@ -28,18 +28,26 @@ struct open_span *nesting_open(struct span_stack *stack, string_id category, str
     span->cpu_ns = UNKNOWN;
     span->args = (struct arg_list){0};
     span->async = NULL;
-    if (stack->depth > 1) {
-        const struct open_span *outer = open - 1;
+    if (outer) {
         span->parent = outer->is_selected ? outer->span.handle : outer->span.parent;
         span->depth = outer->span.depth + outer->is_selected;
     }
-    open->covered_ns = 0;
-    open->covered_until_ns = start_ns;
-    open->is_selected = stack->is_selected && start_ns != UNKNOWN &&
-                        selector_has_event(&stack->builder->selector, category, name, start_ns);
-    if (open->is_selected && stack->sink->span_open) {
+    bool is_selected = stack->is_selected && start_ns != UNKNOWN &&
+                       selector_has_event(&stack->builder->selector, category, name, start_ns);
+    if (is_selected && stack->sink->span_open) {
         span->handle = stack->sink->span_open(stack->sink, span);
     }
+    return is_selected;
+}
+
+struct open_span *nesting_open(struct span_stack *stack, string_id category, string_id name,
+                               unsigned flags, int64_t start_ns) {
+    VECTOR_EXTEND(&stack->slots, stack->depth + 1);
+    struct open_span *open = &stack->slots.items[stack->depth++];
+    open->covered_ns = 0;
+    open->covered_until_ns = start_ns;
+    open->is_selected = start_span(stack, stack->depth > 1 ? open - 1 : NULL, &open->span, category,
+                                   name, flags, start_ns);
     return open;
 }
 
@@ -90,6 +98,21 @@ void nesting_close(struct span_stack *stack, size_t level, int64_t duration_ns) 
         remove_from_middle(open, level);
     }
     stack->depth--;
+}
+
+void nesting_add_leaf(struct span_stack *stack, const struct event *begin, int64_t end_ns) {
+    struct open_span *parent = stack->depth > 0 ? nesting_at(stack, 0) : NULL;
+    if (parent) {
+        cover(parent, begin->time_ns, end_ns);
+    }
+    struct span span;
+    if (start_span(stack, parent, &span, begin->category, begin->name, begin->flags,
+                   begin->time_ns) &&
+        stack->sink->span_close) {
+        span.duration_ns = end_ns - begin->time_ns;
+        span.self_ns = span.duration_ns;
+        stack->sink->span_close(stack->sink, &span);
+    }
 }
 
 void nesting_free(struct span_stack *stack) {

@@ -125,6 +125,17 @@ void stack_end(struct span_stack *stack, size_t level, const struct event *event
     close_span(stack, level, has_duration ? event->time_ns - span->start_ns : UNKNOWN);
 }
 
+bool stack_leaf(struct span_stack *stack, const struct event *begin, int64_t end_ns) {
+    if (stack->waits) {
+        return false;
+    }
+    struct extent *life = &catalog_track(stack->builder->catalog, stack->track)->life;
+    extent_include(life, begin->time_ns);
+    life->last_ns = end_ns > life->last_ns ? end_ns : life->last_ns;
+    nesting_add_leaf(stack, begin, end_ns);
+    return true;
+}
+
 void stack_abandon(struct span_stack *stack, size_t level) {
     close_span(stack, level, UNKNOWN);
 }

@@ -31,6 +31,9 @@ void stack_begin(struct span_stack *stack, const struct event *event, uint64_t t
 /* Holds the place of a span of which nothing is known. It is never handed on. */
 void stack_begin_unknown(struct span_stack *stack);
 void stack_end(struct span_stack *stack, size_t level, const struct event *event);
+/* A quicker begin and end, for a span with no children, values or CPU time. False if this stack
+ * needs them one by one. */
+bool stack_leaf(struct span_stack *stack, const struct event *begin, int64_t end_ns);
 /* Closes a span as incomplete. */
 void stack_abandon(struct span_stack *stack, size_t level);
 void stack_add_args(struct span_stack *stack, size_t level, struct arg_list args);

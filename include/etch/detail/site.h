@@ -121,7 +121,7 @@ ETCH_INLINE_ bool etch_site_on_(struct etch_site *site, bool must_be_sure) {
     /* Acquire: pairs with the release in etch_site_register(), which made the category. */
     const int32_t *place = __atomic_load_n(&site->sessions, __ATOMIC_ACQUIRE);
     int32_t sessions = __atomic_load_n(place, __ATOMIC_RELAXED);
-    if (sessions == 0) {
+    if (__builtin_expect(sessions == 0, 1)) {
         return false;
     }
     return !must_be_sure || __builtin_expect(sessions > 0, 1) || etch_site_register(site) != 0;

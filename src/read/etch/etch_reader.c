@@ -39,8 +39,8 @@ static const struct calibration *calibration_of(const struct file_header *header
     const struct calibration *best = NULL;
     for (size_t i = 0; i < COUNT_OF(header->calibrations); i++) {
         const struct calibration *calibration = &header->calibrations[i];
-        if (calibration->check == calibration_check(calibration) &&
-            (int64_t)calibration->rate > 0 && (!best || calibration->number > best->number)) {
+        if (calibration->check == calibration_check(calibration) && calibration->rate > 0 &&
+            calibration->rate < REPLAY_MOST_RATE && (!best || calibration->number > best->number)) {
             best = calibration;
         }
     }

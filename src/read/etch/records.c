@@ -139,8 +139,9 @@ static struct site *describe(struct replay *replay, const struct site *base,
     return described;
 }
 
-static bool play_event(struct replay *replay, struct lane_reader *lane,
-                       const struct record_header *header, const struct qualifiers *qualifiers) {
+static __attribute__((noinline)) bool play_event(struct replay *replay, struct lane_reader *lane,
+                                                 const struct record_header *header,
+                                                 const struct qualifiers *qualifiers) {
     enum record_kind kind = head_kind(header->head);
     const uint64_t *values = (const uint64_t *)header + 1 + kind_id_words(kind);
     const uint64_t *end = (const uint64_t *)header + head_bytes(header->head) / WORD_BYTES;
@@ -173,7 +174,7 @@ static bool play_event(struct replay *replay, struct lane_reader *lane,
         .track = lane->track,
         .category = site->category,
         .name = site->name,
-        .time_ns = lane_advance(replay, lane, lane->ticks_high | header->ticks),
+        .time_ns = lane_advance(replay, lane, header->ticks),
         .cpu_ns = qualifiers->cpu_ns,
         .args = {args, (size_t)arg_count},
     };
@@ -182,12 +183,65 @@ static bool play_event(struct replay *replay, struct lane_reader *lane,
     return true;
 }
 
+/* Plays the whole span, if the record after its begin is its end. */
+static bool play_leaf(struct replay *replay, struct lane_reader *lane, const struct event *begin) {
+    const struct record_header *next =
+        (const struct record_header *)(lane->block->bytes + lane->position);
+    if (lane->position == lane->used || next->head != head_of(RECORD_END, WORD_BYTES, 0)) {
+        return false;
+    }
+    int64_t end_ns = lane_ns(replay, lane, next->ticks);
+    if (end_ns < begin->time_ns || !stack_leaf(lane->stack, begin, end_ns)) {
+        return false;
+    }
+    lane->last_ns = end_ns;
+    lane->position += WORD_BYTES;
+    return true;
+}
+
+/* Most records are begins and ends with no qualifier, and no values that anyone wants. This plays
+ * a run of those, as play_event() would. */
+static __attribute__((noinline)) void play_plain_spans(struct replay *replay,
+                                                       struct lane_reader *lane) {
+    const struct site *sites = replay->sites.sites.items;
+    size_t site_count = replay->sites.sites.count;
+    size_t most_bytes = lane->wants_args ? WORD_BYTES : BLOCK_BYTES;
+    size_t depth = stack_depth(lane->stack);
+    struct event event = {.flags = EVENT_DEBUG_ARGS, .cpu_ns = UNKNOWN};
+    while (lane->position < lane->used) {
+        const struct record_header *header =
+            (const struct record_header *)(lane->block->bytes + lane->position);
+        enum record_kind kind = head_kind(header->head);
+        size_t bytes = head_bytes(header->head);
+        uint32_t site = head_site(header->head);
+        if ((kind != RECORD_BEGIN && (kind != RECORD_END || depth == 0)) || bytes == 0 ||
+            bytes > most_bytes || lane->position + bytes > lane->used || site >= site_count ||
+            !sites[site].is_known) {
+            return;
+        }
+        event.time_ns = lane_advance(replay, lane, header->ticks);
+        lane->position += bytes;
+        if (kind == RECORD_END) {
+            stack_end(lane->stack, 0, &event);
+            depth--;
+            continue;
+        }
+        event.category = sites[site].category;
+        event.name = sites[site].name;
+        lane->events_left--;
+        if (!play_leaf(replay, lane, &event)) {
+            stack_begin(lane->stack, &event, tag_of(lane->ticks_high | header->ticks));
+            depth++;
+        }
+    }
+}
+
 static bool play_meta(struct replay *replay, struct lane_reader *lane,
                       const struct record_header *header, struct qualifiers *qualifiers) {
     size_t bytes = head_bytes(header->head);
     switch (head_site(header->head)) {
     case META_TIME:
-        lane->ticks_high = (uint64_t)header->ticks << 32;
+        lane_set_high_ticks(replay, lane, header->ticks);
         return true;
     case META_TRACK:
         if (bytes >= sizeof(struct track_record)) {
@@ -265,6 +319,9 @@ bool records_play(struct replay *replay, struct lane_reader *lane, uint64_t orde
             break;
         }
         lane->position += bytes;
+        if (kind != RECORD_META) {
+            play_plain_spans(replay, lane);
+        }
     }
     check_chunk_end(replay, lane);
     return true;

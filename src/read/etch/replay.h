@@ -62,6 +62,8 @@ struct lane_reader {
     uint64_t events_left; /* that the chunk's header promises */
 
     uint64_t ticks_high; /* already shifted */
+    int64_t high_ns;     /* the time of ticks_high, and what was rounded off it in 2^32ths */
+    uint32_t high_fraction;
     int64_t last_ns;
     int64_t shift_ns; /* makes up for a clock that stepped back */
 
@@ -96,7 +98,7 @@ void tracks_leave_lane(struct replay *replay, struct lane_reader *lane);
 void tracks_finish(struct replay *replay);
 
 /* Far enough inside TIME_LIMIT_NS that a shift cannot pass it. */
-#define REPLAY_LIMIT_NS (TIME_LIMIT_NS / 2)
+#define REPLAY_LIMIT_NS (TIME_LIMIT_NS / 4)
 
 static inline int64_t replay_ns(const struct replay *replay, uint64_t ticks) {
     const struct calibration *calibration = &replay->calibration;
@@ -108,10 +110,31 @@ static inline int64_t replay_ns(const struct replay *replay, uint64_t ticks) {
     return (int64_t)ns;
 }
 
+/* Slower than this, a clock is taken for damage: a tick a millisecond. */
+#define REPLAY_MOST_RATE ((uint64_t)1 << 52)
+
+static inline void lane_set_high_ticks(const struct replay *replay, struct lane_reader *lane,
+                                       uint32_t high) {
+    const struct calibration *calibration = &replay->calibration;
+    lane->ticks_high = (uint64_t)high << 32;
+    lane->high_ns = replay_ns(replay, lane->ticks_high);
+    lane->high_fraction =
+        (uint32_t)((lane->ticks_high - calibration->anchor_ticks) * calibration->rate);
+}
+
+/* The same as replay_ns() of the whole ticks, in 64 bits; and then shifted. */
+static inline int64_t lane_ns(const struct replay *replay, const struct lane_reader *lane,
+                              uint64_t low_ticks) {
+    uint64_t rate = replay->calibration.rate;
+    uint64_t ns =
+        low_ticks * (rate >> 32) + ((low_ticks * (uint32_t)rate + lane->high_fraction) >> 32);
+    return lane->high_ns + (int64_t)ns + lane->shift_ns;
+}
+
 /* The time of the lane's next record, which is never before its last. */
 static inline int64_t lane_advance(struct replay *replay, struct lane_reader *lane,
-                                   uint64_t ticks) {
-    int64_t time_ns = replay_ns(replay, ticks) + lane->shift_ns;
+                                   uint32_t low_ticks) {
+    int64_t time_ns = lane_ns(replay, lane, low_ticks);
     if (time_ns < lane->last_ns) {
         time_ns = tracks_step_back(replay, lane, time_ns);
     }

@@ -105,7 +105,7 @@ void tracks_enter(struct replay *replay, struct lane_reader *lane,
                                       (struct identity){.number = (int64_t)record->tid});
         lane->thread_stack = stack_create(replay->builder, lane->thread);
     }
-    lane_advance(replay, lane, lane->ticks_high | record->header.ticks);
+    lane_advance(replay, lane, record->header.ticks);
     tracks_leave_fiber(replay, lane);
     lane->track = lane->thread;
     lane->stack = lane->thread_stack;
