@@ -17,6 +17,11 @@ enum {
     SITE_NEEDS_NAMING = 0x8000
 };
 
+/* However many strings of this length an event has, none is cut. */
+enum {
+    FAST_STRING_BYTES = STRING_BUDGET_BYTES / RECORD_MOST_VALUES
+};
+
 /* How a site's values are passed. Always a constant, so each use is compiled for one shape. */
 enum shape {
     SHAPE_NONE,
@@ -100,16 +105,14 @@ FAST uint64_t *fast_copy_text(uint64_t *out, const char *text, size_t length) {
 /* Returns the end of what it wrote, or NULL. Long and NULL strings are left to the general path. */
 FAST uint64_t *fast_copy_strings(uint64_t *out, const char *limit, const uint64_t *words,
                                  uint32_t types) {
-    enum {
-        LONGEST = STRING_BUDGET_BYTES / RECORD_MOST_VALUES
-    };
     for (types <<= __builtin_clz(types) & ~3; types; types <<= 4) {
         enum value_type type = types >> 28;
         if (type == VALUE_STRING) {
             const char *text = (const char *)(uintptr_t)words[0];
             uint64_t length =
-                text && words[1] == UINT64_MAX ? strnlen(text, LONGEST + 1) : words[1];
-            if (UNLIKELY(!text || length > LONGEST || (char *)out + WORD_BYTES + length > limit)) {
+                text && words[1] == UINT64_MAX ? strnlen(text, FAST_STRING_BYTES + 1) : words[1];
+            if (UNLIKELY(!text || length > FAST_STRING_BYTES ||
+                         (char *)out + WORD_BYTES + length > limit)) {
                 return NULL;
             }
             *out = length;

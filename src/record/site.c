@@ -123,13 +123,31 @@ static OUT_OF_LINE uint64_t scope_with_strings(struct etch_site *site, const uin
     return begin_scope(site, words, word, SHAPE_STRINGS);
 }
 
+/* With its type and length known, the copy needs neither a loop over values nor a call. */
+static OUT_OF_LINE uint64_t scope_with_one_string(struct etch_site *site, const uint64_t *words,
+                                                  uint64_t word) {
+    const uint64_t string[] = {words[0], words[1]};
+    if (UNLIKELY(string[1] > FAST_STRING_BYTES)) {
+        return scope_with_strings(site, words, word);
+    }
+    uint64_t token;
+    return LIKELY(fast_begin((struct fast_event){word, SHAPE_STRINGS, string, VALUE_STRING}, 0,
+                             &token))
+               ? token
+               : emit_site(site, words, 0, true);
+}
+
+uint64_t etch_site_plain_scope(struct etch_site *site) {
+    return begin_scope(site, NULL, LOAD_ACQUIRE(&site->word), SHAPE_NONE);
+}
+
 uint64_t etch_site_scope(struct etch_site *site, const uint64_t *words) {
     uint64_t word = LOAD_ACQUIRE(&site->word);
-    if (LIKELY(!words)) {
-        return begin_scope(site, NULL, word, SHAPE_NONE);
+    if (site_word_bytes(word) != SITE_HAS_STRINGS) {
+        return scope_with_words(site, words, word);
     }
-    return site_word_bytes(word) == SITE_HAS_STRINGS ? scope_with_strings(site, words, word)
-                                                     : scope_with_words(site, words, word);
+    return site->types == VALUE_STRING ? scope_with_one_string(site, words, word)
+                                       : scope_with_strings(site, words, word);
 }
 
 static OUT_OF_LINE void end_scope_slowly(uint64_t token) {
@@ -144,13 +162,26 @@ void etch_scope_end(uint64_t token) {
     }
 }
 
+/* A site with strings has a size that fits in no chunk, so the fast path passes it on. */
 void etch_site_event(struct etch_site *site, const uint64_t *words) {
-    uint64_t word = LOAD_ACQUIRE(&site->word);
-    /* A site with strings has a size that fits in no chunk. */
-    bool is_done = words ? fast_event(event_of_site(site, word, SHAPE_WORDS, words))
-                         : fast_event(event_of_site(site, word, SHAPE_NONE, NULL));
-    if (UNLIKELY(!is_done)) {
+    if (UNLIKELY(!fast_event(event_of_site(site, LOAD_ACQUIRE(&site->word), SHAPE_WORDS, words)))) {
         emit_site(site, words, 0, false);
+    }
+}
+
+static OUT_OF_LINE void event_without_values(struct etch_site *site, uint64_t word) {
+    if (UNLIKELY(!fast_event(event_of_site(site, word, SHAPE_NONE, NULL)))) {
+        emit_site(site, NULL, 0, false);
+    }
+}
+
+/* A plain instant is done here, where it need not save the registers that spans use. */
+void etch_site_plain_event(struct etch_site *site) {
+    uint64_t word = LOAD_ACQUIRE(&site->word);
+    if (head_kind((uint32_t)word) != RECORD_INSTANT) {
+        event_without_values(site, word);
+    } else if (UNLIKELY(!fast_point(event_of_site(site, word, SHAPE_NONE, NULL)))) {
+        emit_site(site, NULL, 0, false);
     }
 }
 

@@ -131,6 +131,8 @@ static const struct row rows[] = {
     VALUE(ETCH_GC_KIND_COUNT, 8),
 
     PROTOTYPE(int32_t, etch_site_register, (struct etch_site *)),
+    PROTOTYPE(uint64_t, etch_site_plain_scope, (struct etch_site *)),
+    PROTOTYPE(void, etch_site_plain_event, (struct etch_site *)),
     PROTOTYPE(uint64_t, etch_site_scope, (struct etch_site *, const uint64_t *)),
     PROTOTYPE(void, etch_site_event, (struct etch_site *, const uint64_t *)),
     PROTOTYPE(uint64_t, etch_site_identified, (struct etch_site *, const uint64_t *, uint64_t)),

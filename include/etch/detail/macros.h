@@ -62,16 +62,19 @@
         uint64_t *etch_end_ = etch_buffer_;                           \
         ETCH_EACH_(ETCH_STORE_, __VA_ARGS__) call;                    \
     })
-#define ETCH_WORDS_ (etch_end_ == etch_buffer_ ? ETCH_NULL_ : etch_buffer_)
+#define ETCH_HAS_WORDS_ (etch_end_ != etch_buffer_)
+#define ETCH_WORDS_ (ETCH_HAS_WORDS_ ? etch_buffer_ : ETCH_NULL_)
 
 #define ETCH_SCOPE_(number, category, ...)                                                    \
     ETCH_SCOPE_AS_(ETCH_JOIN_(etch_site_, number), ETCH_JOIN_(etch_scope_, number), category, \
                    "" ETCH_FIRST_(__VA_ARGS__, ~), __VA_ARGS__)
-#define ETCH_SCOPE_AS_(site, token, category, name, ...)                       \
-    ETCH_SITE_(site, ETCH_KIND_BEGIN_, category, name, __VA_ARGS__);           \
-    __attribute__((cleanup(etch_scope_leave_), unused)) const uint64_t token = \
-        etch_site_on_(&site, ETCH_HAS_VALUES_(__VA_ARGS__))                    \
-            ? ETCH_CALL_(etch_site_scope(&site, ETCH_WORDS_), __VA_ARGS__)     \
+#define ETCH_SCOPE_AS_(site, token, category, name, ...)                        \
+    ETCH_SITE_(site, ETCH_KIND_BEGIN_, category, name, __VA_ARGS__);            \
+    __attribute__((cleanup(etch_scope_leave_), unused)) const uint64_t token =  \
+        etch_site_on_(&site, ETCH_HAS_VALUES_(__VA_ARGS__))                     \
+            ? ETCH_CALL_(ETCH_HAS_WORDS_ ? etch_site_scope(&site, etch_buffer_) \
+                                         : etch_site_plain_scope(&site),        \
+                         __VA_ARGS__)                                           \
             : 0
 
 #define ETCH_POINT_(kind, category, name, call, ...)                                       \
@@ -82,8 +85,11 @@
             (void)ETCH_CALL_(call, __VA_ARGS__);                                           \
         }                                                                                  \
     } while (0)
-#define ETCH_EVENT_(kind, category, name, ...) \
-    ETCH_POINT_(kind, category, name, etch_site_event(&etch_site_, ETCH_WORDS_), __VA_ARGS__)
+#define ETCH_EVENT_(kind, category, name, ...)                               \
+    ETCH_POINT_(kind, category, name,                                        \
+                ETCH_HAS_WORDS_ ? etch_site_event(&etch_site_, etch_buffer_) \
+                                : etch_site_plain_event(&etch_site_),        \
+                __VA_ARGS__)
 
 #define ETCH_NAMED_(kind, category, ...) \
     ETCH_EVENT_(kind, category, "" ETCH_FIRST_(__VA_ARGS__, ~), __VA_ARGS__)

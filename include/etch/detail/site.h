@@ -100,6 +100,9 @@ struct etch_site {
 /* Points the site at its category, and returns the sessions. */
 ETCH_API_ int32_t etch_site_register(struct etch_site *site) ETCH_STUB_((void)site; return 0;);
 
+/* For a site with no values. */
+ETCH_API_ uint64_t etch_site_plain_scope(struct etch_site *site) ETCH_STUB_((void)site; return 0;);
+ETCH_API_ void etch_site_plain_event(struct etch_site *site) ETCH_STUB_((void)site;);
 /* `words` holds one word for each value, or two for a string or a 128-bit number. */
 ETCH_API_ uint64_t etch_site_scope(struct etch_site *site, const uint64_t *words)
     ETCH_STUB_((void)site; (void)words; return 0;);
