@@ -6,7 +6,7 @@ from harness import Bench, Word, against, print_table
 
 JSON_BYTES = 280_000_000
 PLAIN_SPANS = 20_000_000
-FULL_STREAM_SPANS = 265_000_000
+FULL_STREAM_SPANS = 264_000_000
 JOIN = "select p.name, count(*) from slice c join slice p on c.parent_id = p.id group by 1"
 
 SUBCOMMANDS: dict[str, list[Word]] = {

@@ -6,11 +6,13 @@ import tempfile
 from pathlib import Path
 
 import lttng
-from harness import Bench, against, print_table
+from harness import Bench, Figures, Word, against, print_table
 
 SOURCE = Path(__file__).resolve().parents[1]
 SUSTAINED_SPANS = 20_000_000
+RUNS = 7
 DEMO_PAIRS = 21
+DEMO_JOBS = 5000
 SITES = 100
 
 TRACE_POINTS: list[tuple[str, str, float | None]] = [
@@ -30,10 +32,18 @@ TRACE_POINTS: list[tuple[str, str, float | None]] = [
 ]
 
 
+def over_runs(bench: Bench, program: str, *argv: Word, **variables: str) -> Figures:
+    """The median of each figure, but the least of a best. On a shared machine, one run can fall
+    wholly within a stretch in which a neighbour takes half of the core."""
+    runs = [bench.figures(program, *argv, **variables) for _ in range(RUNS)]
+    values = {name: sorted(run[name] for run in runs) for name in runs[0]}
+    return {name: each[0 if name.endswith("_best") else RUNS // 2] for name, each in values.items()}
+
+
 def trace_points(bench: Bench) -> None:
-    figures = bench.figures("bench_trace_points", 1)
+    figures = over_runs(bench, "bench_trace_points", 1)
     bench.confirm_nothing_dropped("0.etch", figures["events"])
-    unclocked = bench.figures("bench_without_clock", 1)
+    unclocked = over_runs(bench, "bench_without_clock", 1)
     peer = lttng.measure(bench)
     rows = [
         [
@@ -52,7 +62,7 @@ def trace_points(bench: Bench) -> None:
         ("span, on CLOCK_MONOTONIC", 1, {"ETCH_CLOCK": "monotonic"}),
     ]
     for label, sessions, variables in setups:
-        other = bench.figures("bench_trace_points", sessions, "span", **variables)
+        other = over_runs(bench, "bench_trace_points", sessions, "span", **variables)
         for session in range(sessions):
             bench.confirm_nothing_dropped(f"{session}.etch", other["events"])
         rows.append([label, f"{other['span']:.2f}", f"{other['span_best']:.2f}", "", "", ""])
@@ -64,11 +74,11 @@ def trace_points(bench: Bench) -> None:
     )
 
 
-def sustained_cost(bench: Bench, mode: str) -> float:
-    runs = [bench.figures("bench_sustained", mode, SUSTAINED_SPANS) for _ in range(5)]
+def sustained_costs(bench: Bench, mode: str) -> list[float]:
+    runs = [bench.figures("bench_sustained", mode, SUSTAINED_SPANS) for _ in range(RUNS)]
     bench.confirm_nothing_dropped("sustained.etch", runs[-1]["events"])
     bench.remove("sustained.etch")
-    return statistics.median(run["span"] for run in runs)
+    return sorted(run["span"] for run in runs)
 
 
 def recording(bench: Bench) -> None:
@@ -80,11 +90,13 @@ def recording(bench: Bench) -> None:
                 ("on disk", bench),
                 ("on tmpfs", Bench(bench.build, Path(memory))),
             ]:
-                cost = sustained_cost(where, mode)
-                rows.append([f"{mode} {place}", f"{cost:.2f}", against(cost, target)])
+                costs = sustained_costs(where, mode)
+                median = costs[RUNS // 2]
+                cells = [f"{median:.2f}", f"{costs[0]:.2f}", against(median, target)]
+                rows.append([f"{mode} {place}", *cells])
     print_table(
         f"CPU time of all threads for each of {SUSTAINED_SPANS:,} spans, in reads of the counter",
-        ["", "median", "target"],
+        ["", "median", "best", "target"],
         rows,
     )
 
@@ -145,7 +157,7 @@ def sizes(bench: Bench) -> None:
 
 
 def jobs_a_second(bench: Bench, **variables: str) -> float:
-    printed = bench.run(bench.program("example_server"), **variables)
+    printed = bench.run(bench.program("example_server"), DEMO_JOBS, **variables)
     return float(printed.split(": ")[-1].split()[0].replace(",", ""))
 
 
