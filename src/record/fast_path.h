@@ -26,6 +26,7 @@ enum {
 enum shape {
     SHAPE_NONE,
     SHAPE_WORDS,
+    SHAPE_ONE_STRING, /* whose length is given */
     SHAPE_STRINGS
 };
 
@@ -102,21 +103,29 @@ FAST uint64_t *fast_copy_text(uint64_t *out, const char *text, size_t length) {
     return out;
 }
 
-/* Returns the end of what it wrote, or NULL. Long and NULL strings are left to the general path. */
+/* These return the end of what they wrote, or NULL. Long and NULL strings are left to the general
+ * path. */
+
+FAST uint64_t *fast_copy_string(uint64_t *out, const char *limit, const char *text,
+                                uint64_t length) {
+    if (UNLIKELY(!text || length > FAST_STRING_BYTES ||
+                 (char *)out + WORD_BYTES + length > limit)) {
+        return NULL;
+    }
+    *out = length;
+    return fast_copy_text(out + 1, text, length);
+}
+
 FAST uint64_t *fast_copy_strings(uint64_t *out, const char *limit, const uint64_t *words,
                                  uint32_t types) {
-    for (types <<= __builtin_clz(types) & ~3; types; types <<= 4) {
+    for (types <<= __builtin_clz(types) & ~3; types && out; types <<= 4) {
         enum value_type type = types >> 28;
         if (type == VALUE_STRING) {
             const char *text = (const char *)(uintptr_t)words[0];
-            uint64_t length =
-                text && words[1] == UINT64_MAX ? strnlen(text, FAST_STRING_BYTES + 1) : words[1];
-            if (UNLIKELY(!text || length > FAST_STRING_BYTES ||
-                         (char *)out + WORD_BYTES + length > limit)) {
-                return NULL;
-            }
-            *out = length;
-            out = fast_copy_text(out + 1, text, length);
+            bool needs_measuring = text && words[1] == UINT64_MAX;
+            out =
+                fast_copy_string(out, limit, text,
+                                 needs_measuring ? strnlen(text, FAST_STRING_BYTES + 1) : words[1]);
             words += 2;
             continue;
         }
@@ -145,9 +154,13 @@ FAST bool fast_write(const struct writer *writer, struct fast_event event,
     uint64_t *out = (uint64_t *)((char *)block + used);
     uint32_t head = (uint32_t)event.site_word;
     size_t bytes = site_word_bytes(event.site_word);
-    if (event.shape == SHAPE_STRINGS) {
+    if (event.shape >= SHAPE_ONE_STRING) {
+        const char *limit = (char *)block + BLOCK_BYTES;
         const uint64_t *end =
-            fast_copy_strings(out + 1, (char *)block + BLOCK_BYTES, event.words, event.types);
+            event.shape == SHAPE_STRINGS
+                ? fast_copy_strings(out + 1, limit, event.words, event.types)
+                : fast_copy_string(out + 1, limit, (const char *)(uintptr_t)event.words[0],
+                                   event.words[1]);
         if (UNLIKELY(!end)) {
             return false;
         }

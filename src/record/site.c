@@ -123,18 +123,9 @@ static OUT_OF_LINE uint64_t scope_with_strings(struct etch_site *site, const uin
     return begin_scope(site, words, word, SHAPE_STRINGS);
 }
 
-/* With its type and length known, the copy needs neither a loop over values nor a call. */
 static OUT_OF_LINE uint64_t scope_with_one_string(struct etch_site *site, const uint64_t *words,
                                                   uint64_t word) {
-    const uint64_t string[] = {words[0], words[1]};
-    if (UNLIKELY(string[1] > FAST_STRING_BYTES)) {
-        return scope_with_strings(site, words, word);
-    }
-    uint64_t token;
-    return LIKELY(fast_begin((struct fast_event){word, SHAPE_STRINGS, string, VALUE_STRING}, 0,
-                             &token))
-               ? token
-               : emit_site(site, words, 0, true);
+    return begin_scope(site, words, word, SHAPE_ONE_STRING);
 }
 
 uint64_t etch_site_plain_scope(struct etch_site *site) {
@@ -146,8 +137,9 @@ uint64_t etch_site_scope(struct etch_site *site, const uint64_t *words) {
     if (site_word_bytes(word) != SITE_HAS_STRINGS) {
         return scope_with_words(site, words, word);
     }
-    return site->types == VALUE_STRING ? scope_with_one_string(site, words, word)
-                                       : scope_with_strings(site, words, word);
+    return site->types == VALUE_STRING && words[1] != UINT64_MAX
+               ? scope_with_one_string(site, words, word)
+               : scope_with_strings(site, words, word);
 }
 
 static OUT_OF_LINE void end_scope_slowly(uint64_t token) {
