@@ -171,14 +171,15 @@ static void end_span(struct pairing *pairing, uint32_t group_number,
     track_id track = pairing->lanes.items[group->lane].track;
     struct waiting_event *span = &builder->waiting.items[track].events.items[begin->waiting_index];
     struct async_origin *origin = &builder->async_origins.items[span->async_origin];
+    span->duration_ns = event->time_ns - span->time_ns;
     if (is_doubtful(pairing, begin, origin->begin_thread, event)) {
+        span->flags |= EVENT_ABANDONED;
         warnings_note(
             builder->warnings, "doubtful_async_end",
             "%s: async span \"%s\" began before events that were overwritten, and its ids "
             "are used again, so its end is not certain; it is incomplete",
             builder_source_name(builder), catalog_text(builder->catalog, event->name));
     } else {
-        span->duration_ns = event->time_ns - span->time_ns;
         builder_join_attachments(builder, &span->attached, &event->attached);
         origin->end_thread = event->thread;
     }

@@ -110,6 +110,7 @@ class DamageTest(RecordingTest):
         self.record("reuses_ids", ETCH_MODE="ring", ETCH_MAX_BYTES="256K")
         counts = self.counts(TRACE)
         self.assertEqual((counts["reused"], counts["unique"]), (1, 1))
+        self.assertEqual(self.rows("select max(depth) from slice where name = 'reused'"), [[0]])
         self.assertIn("doubtful_async_end", warning_kinds(self.info()))
 
     def test_random_damage_never_crashes(self):

@@ -13,16 +13,24 @@ QUERIES = [
     "select ts, value, name, unit from counter join counter_track t on t.id = track_id order by 1",
     "select tid, name from thread order by 1",
 ]
+# A file cannot say that an async span was given up, so later ones with its id nest in it.
+RING_QUERIES = [
+    QUERIES[0].replace(
+        "s.depth, p.ts", "iif(s.name = 'job', null, s.depth), iif(s.name = 'job', null, p.ts)"
+    ),
+    *QUERIES[1:],
+]
 COUNTS = ("clean", "spans", "incomplete", "instants", "counter_samples", "links", "objects")
 
 
 class RewriteTest(RecordingTest):
     program_name = "command_test"
+    queries = QUERIES
 
     def content(self, *argv):
         info = self.ask("info", *argv)
         counts = {key: info[key] for key in (*COUNTS, "dropped", "overwritten")}
-        tables = [self.ask("sql", *argv, query)["rows"] for query in QUERIES]
+        tables = [self.ask("sql", *argv, query)["rows"] for query in self.queries]
         return [counts, *tables, self.ask("gc", *argv)["cycles"]]
 
     def assert_survives(self, *argv):
@@ -38,6 +46,7 @@ class RewriteTest(RecordingTest):
             self.assert_survives(TRACE)
 
     def test_a_wrapped_ring(self):
+        self.queries = RING_QUERIES
         self.record("mix", 3, ETCH_MODE="ring", ETCH_MAX_BYTES="256K")
         self.assertGreater(self.info()["overwritten"], 0)
         self.assert_survives(TRACE)
