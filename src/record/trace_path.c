@@ -9,8 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define TRACE_ENDING ".etch"
-
 /* A crash loop keeps the first trace, which shows how it began, and the newest few. */
 enum {
     KEPT_CRASHES = 5,
@@ -47,7 +45,7 @@ static int finish_path(struct path_cursor *cursor, const char *ending) {
     return cursor->length < sizeof cursor->path->text ? 0 : -ENAMETOOLONG;
 }
 
-static size_t stem_length(const char *path) {
+size_t trace_path_stem_length(const char *path) {
     size_t length = strlen(path);
     size_t ending = strlen(TRACE_ENDING);
     return length > ending && strcmp(path + length - ending, TRACE_ENDING) == 0 ? length - ending
@@ -67,7 +65,7 @@ int trace_path_expand(struct trace_path *path, const char *pattern, size_t liter
 int trace_path_number(struct trace_path *path, const char *base, const char *label,
                       uint64_t number) {
     struct path_cursor cursor = {path, 0};
-    add_to_path(&cursor, base, stem_length(base));
+    add_to_path(&cursor, base, trace_path_stem_length(base));
     add_to_path(&cursor, ".", 1);
     add_number_to_path(&cursor, label, number);
     return finish_path(&cursor, TRACE_ENDING);
@@ -189,7 +187,7 @@ int trace_path_claim(struct trace_path *path) {
 }
 
 int trace_path_claim_beside(struct trace_path *path) {
-    size_t stem = stem_length(path->text);
+    size_t stem = trace_path_stem_length(path->text);
     int result = -EEXIST;
     for (uint64_t number = 0; result == -EEXIST && number < MOST_SIBLINGS; number++) {
         struct path_cursor cursor = {path, stem};

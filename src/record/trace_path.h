@@ -9,10 +9,14 @@
 
 #include <limits.h>
 
+#define TRACE_ENDING ".etch"
+
 struct trace_path {
     char text[PATH_MAX];
 };
 
+/* The length of STEM. */
+INTERNAL size_t trace_path_stem_length(const char *path);
 /* Copies `pattern`, with the pid for each %p after its first `literal_bytes`. 0 or -errno. */
 INTERNAL int trace_path_expand(struct trace_path *path, const char *pattern, size_t literal_bytes);
 /* Makes "STEM.<label><number>.etch". */

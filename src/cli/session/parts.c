@@ -4,6 +4,7 @@
 #include "base/temporary.h"
 #include "format/layout.h"
 #include "read/etch/live_file.h"
+#include "record/trace_path.h"
 #include "write/writers.h"
 
 #include <dirent.h>
@@ -12,7 +13,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define TRACE_ENDING ".etch"
 #define DIGITS "0123456789"
 
 enum {
@@ -31,11 +31,6 @@ static size_t folder_length(const char *path) {
     return (size_t)(strrchr(path, '/') - path) + 1;
 }
 
-static size_t stem_length(const char *path) {
-    const char *ending = strrchr(path, '.');
-    return ending && strcmp(ending, TRACE_ENDING) == 0 ? (size_t)(ending - path) : strlen(path);
-}
-
 /* ".PID.etch" or ".PID-N.etch" */
 static bool is_part_suffix(const char *suffix) {
     if (*suffix++ != '.' || strspn(suffix, DIGITS) == 0) {
@@ -52,7 +47,7 @@ static void find_suffixes(struct parts *parts, const char *path) {
     struct text folder = {0};
     text_append(&folder, path, folder_length(path));
     const char *stem = path + folder.count;
-    size_t length = stem_length(path) - folder.count;
+    size_t length = trace_path_stem_length(path) - folder.count;
     struct dirent **entries = NULL;
     int count = scandir(text_string(&folder), &entries, NULL, versionsort);
     for (int i = 0; i < count; i++) {
@@ -102,7 +97,7 @@ static void list_parts(struct parts *parts, const char *path, part_vector *list)
     find_suffixes(parts, path);
     for (string_id id = parts->older_count; id < string_count(&parts->suffixes); id++) {
         struct part part = {0};
-        text_append(&part.path, path, stem_length(path));
+        text_append(&part.path, path, trace_path_stem_length(path));
         text_add(&part.path, string_text(&parts->suffixes, id));
         if (inspect_part(&part)) {
             VECTOR_PUSH(list, part);
