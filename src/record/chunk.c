@@ -20,7 +20,9 @@ static struct chunk claim_fresh(struct store *store) {
  * taken only after two laps have found nothing else. */
 static struct chunk claim_oldest(struct store *store, struct chunk_request *request) {
     /* A ring that cannot grow, on a full disk, goes round what it has. */
-    COMPARE_SWAP(&store->ring_blocks, &(uint64_t){0}, store_used_blocks(store));
+    if (!LOAD(&store->ring_blocks)) {
+        COMPARE_SWAP(&store->ring_blocks, &(uint64_t){0}, store_used_blocks(store));
+    }
     uint64_t ring_blocks = LOAD(&store->ring_blocks);
     for (uint64_t step = 0; step < 3 * ring_blocks; step++) {
         uint64_t serial = ring_blocks + FETCH_ADD(&store->hand, 1);

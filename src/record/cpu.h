@@ -43,6 +43,10 @@ static inline struct ticks cpu_read_counter(void) {
 
 #endif
 
+static inline struct ticks ticks_in_halves(uint64_t ticks) {
+    return (struct ticks){(uint32_t)ticks, (uint32_t)(ticks >> 32)};
+}
+
 static inline uint64_t ticks_whole(struct ticks ticks) {
     return (uint64_t)ticks.high << 32 | ticks.low;
 }

@@ -165,12 +165,11 @@ static uint64_t name_frame(struct frame *frame, const struct delivery *delivery,
 static uint64_t push_frame(const struct delivery *delivery, unsigned recorded) {
     struct writer *writer = delivery->writer;
     struct frame *frame = writer->track->top + 1;
-    uint64_t serial = writer->next_token & ~(uint64_t)TOKEN_MARKS;
-    writer->next_token += TOKEN_STEP;
+    uint64_t serial = writer_new_token(writer);
     frame->token = serial | marks_of(recorded, delivery->sessions) |
                    name_frame(frame, delivery, recorded) |
                    (delivery->record.emission->is_scope ? 0 : MARK_BY_HAND);
-    frame->start_ticks = delivery->record.ticks;
+    frame->start = ticks_in_halves(delivery->record.ticks);
     writer->track->top = frame;
     return serial | MARK_BY_HAND;
 }
@@ -308,7 +307,7 @@ OUT_OF_LINE void emit_scope_end(uint64_t token) {
 
 /* A handler that interrupts an event can open no span, and gets a depth that unwinds nothing. */
 int etch_depth(void) {
-    const struct writer *writer = LOAD_RELAXED(&etch_writer_);
+    const struct writer *writer = writer_of_thread();
     if (!writer) {
         return 0;
     }
@@ -323,7 +322,7 @@ int etch_depth(void) {
 }
 
 void etch_unwind(int depth) {
-    if (depth < 0 || !LOAD_RELAXED(&etch_writer_)) {
+    if (depth < 0 || !writer_of_thread()) {
         return;
     }
     int saved_errno = errno;

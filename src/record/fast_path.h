@@ -1,15 +1,18 @@
-/* The common events of a single session, in a few dozen instructions.
+/* The common events of a single session, in about thirty instructions each.
  *
- * Each function either does the whole event and returns true, or changes nothing and returns false,
- * and then steady_path.c or emit.c does it. They make no calls that could change errno. */
+ * Each function either does the whole event and returns true, or changes nothing that counts and
+ * returns false, and then steady_path.c or emit.c does it. None changes errno.
+ *
+ * On a core that another thread shares, every instruction here shows in the cost of a span. The
+ * steps are in the order that keeps the fewest values alive, so that no register need be saved. */
 #ifndef ETCH_RECORD_FAST_PATH_H
 #define ETCH_RECORD_FAST_PATH_H
 
 #include "record/cpu.h"
-#include "record/values.h"
+#include "record/fast_values.h"
 #include "record/writer.h"
 
-#define FAST static inline __attribute__((always_inline))
+#include <etch/etch.h>
 
 /* Sizes in a site's word that fit in no chunk. */
 enum {
@@ -17,40 +20,31 @@ enum {
     SITE_NEEDS_NAMING = 0x8000
 };
 
-/* However many strings of this length an event has, none is cut. */
-enum {
-    FAST_STRING_BYTES = STRING_BUDGET_BYTES / RECORD_MOST_VALUES
-};
-
 /* How a site's values are passed. Always a constant, so each use is compiled for one shape. */
 enum shape {
-    SHAPE_NONE,
-    SHAPE_WORDS,
-    SHAPE_ONE_STRING, /* whose length is given */
-    SHAPE_STRINGS
+    SHAPE_NONE = 0, /* these three are the number of words */
+    SHAPE_WORD = 1,
+    SHAPE_PAIR = 2,
+    SHAPE_STRING, /* one, as its address and a length of at most FAST_STRING_BYTES */
+    SHAPE_WORDS,  /* an array, with no strings */
+    SHAPE_MIXED   /* an array, with strings */
 };
 
 struct fast_event {
     uint64_t site_word;
     enum shape shape;
+    etch_value pair;
     const uint64_t *words;
-    uint32_t types; /* for SHAPE_STRINGS */
-};
-
-/* A record that is written but not committed. */
-struct fast_record {
-    struct block_header *block;
-    uint64_t commit;
-    struct ticks ticks;
+    uint32_t types; /* for SHAPE_MIXED */
 };
 
 /* This thread's writer, busy, if its gate is open. */
 FAST struct writer *fast_enter(void) {
-    struct writer *writer = LOAD_RELAXED(&etch_writer_);
-    if (UNLIKELY(!writer || !writer_try_enter(writer))) {
+    struct writer *writer = etch_writer_;
+    if (UNLIKELY(!writer_try_enter(writer))) {
         return NULL;
     }
-    if (UNLIKELY(writer->gate.epoch != epoch_now())) {
+    if (UNLIKELY(!epoch_is(&writer->gate.epoch))) {
         writer_stop_being_busy(writer);
         return NULL;
     }
@@ -62,155 +56,95 @@ FAST bool fast_leave(struct writer *writer, bool succeeded) {
     return succeeded;
 }
 
-/* At least one. */
-FAST void fast_copy_words(uint64_t *out, const uint64_t *words, size_t count) {
-    do {
-        out[count - 1] = words[count - 1];
-        COMPILER_BARRIER(); /* or this becomes a call to memcpy */
-    } while (--count > 0);
-}
-
-static inline uint64_t load_word(const char *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-/* As put_padded(). For the short strings that events have, a call would cost more than the copy. */
-FAST uint64_t *fast_copy_text(uint64_t *out, const char *text, size_t length) {
-    const char *end = text + length;
-    for (; end - text >= 2 * WORD_BYTES; text += 2 * WORD_BYTES, out += 2) {
-        memcpy(out, text, 2 * WORD_BYTES);
-        COMPILER_BARRIER(); /* or this becomes a call to memcpy */
-    }
-    if (text == end) {
-        return out;
-    }
-    if (end - text >= WORD_BYTES) {
-        *out++ = load_word(text);
-        text += WORD_BYTES;
-    }
-    uint64_t last = 0;
-    if (length >= WORD_BYTES && text < end) {
-        last = load_word(end - WORD_BYTES) >> 8 * (WORD_BYTES - (end - text));
-    }
-    for (size_t i = length; length < WORD_BYTES && i > 0; i--) {
-        last = last << 8 | (uint8_t)text[i - 1];
-    }
-    if (text < end) {
-        *out++ = last;
-    }
-    return out;
-}
-
-/* These return the end of what they wrote, or NULL. Long and NULL strings are left to the general
- * path. */
-
-FAST uint64_t *fast_copy_string(uint64_t *out, const char *limit, const char *text,
-                                uint64_t length) {
-    if (UNLIKELY(!text || length > FAST_STRING_BYTES ||
-                 (char *)out + WORD_BYTES + length > limit)) {
-        return NULL;
-    }
-    *out = length;
-    return fast_copy_text(out + 1, text, length);
-}
-
-FAST uint64_t *fast_copy_strings(uint64_t *out, const char *limit, const uint64_t *words,
-                                 uint32_t types) {
-    for (types <<= __builtin_clz(types) & ~3; types && out; types <<= 4) {
-        enum value_type type = types >> 28;
-        if (type == VALUE_STRING) {
-            const char *text = (const char *)(uintptr_t)words[0];
-            bool needs_measuring = text && words[1] == UINT64_MAX;
-            out =
-                fast_copy_string(out, limit, text,
-                                 needs_measuring ? strnlen(text, FAST_STRING_BYTES + 1) : words[1]);
-            words += 2;
-            continue;
-        }
-        if (UNLIKELY((char *)(out + 2) > limit)) {
-            return NULL;
-        }
-        *out++ = *words++;
-        if (type == VALUE_U128) {
-            *out++ = *words++;
-        }
-    }
-    return out;
-}
-
-FAST bool fast_write(const struct writer *writer, struct fast_event event,
-                     struct fast_record *record) {
-    /* First, so that the rest runs while the processor is busy with it. */
+FAST struct ticks fast_read_clock(const struct writer *writer) {
 #ifdef ETCH_WITHOUT_CLOCK /* for the benchmark, to show what the clock hides */
-    struct ticks ticks = {.high = writer->gate.ticks_high};
+    return (struct ticks){.high = LOAD_RELAXED(&writer->gate.ticks_high)};
 #else
-    struct ticks ticks = cpu_read_counter();
+    (void)writer;
+    return cpu_read_counter();
 #endif
+}
+
+/* Has the chunk been told the high half of this time? */
+FAST bool fast_knows_time(const struct writer *writer, struct ticks ticks) {
+    return LIKELY(ticks.high == writer->gate.ticks_high);
+}
+
+/* The same for the end of a span, which must also be too short for any trigger. */
+FAST bool fast_may_end(const struct writer *writer, const struct frame *frame, struct ticks ticks) {
+    return LIKELY(ticks.high == writer->gate.untriggered_high) ||
+           (fast_knows_time(writer, ticks) &&
+            LIKELY(ticks_whole(ticks) - ticks_whole(frame->start) <= writer->gate.trigger_ticks));
+}
+
+/* Here and below, stores are atomic only so that the compiler does not join them, which takes more
+ * instructions than it saves. */
+FAST void fast_start_frame(struct frame *frame, uint64_t site_word, struct ticks ticks) {
+    frame->site_word = site_word;
+    STORE_RELAXED(&frame->start.low, ticks.low);
+    STORE_RELAXED(&frame->start.high, ticks.high);
+}
+
+/* Writes the record and commits it. */
+FAST bool fast_write(const struct writer *writer, struct fast_event event, uint32_t ticks_low,
+                     bool counts) {
     struct block_header *block = writer->gate.block;
     uint64_t commit = LOAD_RELAXED(&block->commit);
-    size_t used = commit_used(commit);
-    uint64_t *out = (uint64_t *)((char *)block + used);
+    uint64_t *out = (uint64_t *)((char *)block + commit_used(commit));
     uint32_t head = (uint32_t)event.site_word;
-    size_t bytes = site_word_bytes(event.site_word);
-    if (event.shape >= SHAPE_ONE_STRING) {
-        const char *limit = (char *)block + BLOCK_BYTES;
+    size_t bytes = WORD_BYTES * (1 + event.shape);
+    if (event.shape == SHAPE_WORDS) {
+        bytes = site_word_bytes(event.site_word);
+    } else if (event.shape == SHAPE_STRING) {
+        bytes = 2 * WORD_BYTES + round_to_words(event.pair.second);
+        head += head_of(0, bytes, 0);
+    } else if (event.shape == SHAPE_MIXED) {
         const uint64_t *end =
-            event.shape == SHAPE_STRINGS
-                ? fast_copy_strings(out + 1, limit, event.words, event.types)
-                : fast_copy_string(out + 1, limit, (const char *)(uintptr_t)event.words[0],
-                                   event.words[1]);
-        if (UNLIKELY(!end)) {
-            return false;
-        }
-        bytes = (size_t)(end - out) * WORD_BYTES;
-        head |= head_of(0, bytes, 0);
-    } else if (UNLIKELY(used + bytes > BLOCK_BYTES)) {
+            fast_copy_values(out + 1, (char *)block + BLOCK_BYTES, event.words, event.types);
+        bytes = end ? (size_t)(end - out) * WORD_BYTES : BLOCK_BYTES;
+        head += head_of(0, bytes, 0);
+    }
+    commit += bytes + (counts ? COMMIT_ONE_EVENT : 0);
+    if (UNLIKELY(commit_used(commit) > BLOCK_BYTES)) {
         return false;
     }
-    if (event.shape == SHAPE_WORDS) {
+    struct record_header *header = (struct record_header *)out;
+    STORE_RELAXED(&header->head, head);
+    STORE_RELAXED(&header->ticks, ticks_low);
+    if (event.shape == SHAPE_WORD) {
+        out[1] = event.pair.first;
+    } else if (event.shape == SHAPE_PAIR) {
+        STORE_RELAXED(&out[1], event.pair.first);
+        STORE_RELAXED(&out[2], event.pair.second);
+    } else if (event.shape == SHAPE_STRING) {
+        fast_put_string(out + 1, (const char *)(uintptr_t)event.pair.first, event.pair.second);
+    } else if (event.shape == SHAPE_WORDS) {
         fast_copy_words(out + 1, event.words, bytes / WORD_BYTES - 1);
     }
-    if (UNLIKELY(ticks.high != writer->gate.ticks_high)) {
-        return false;
-    }
-    *out = header_word(head, ticks.low);
-    *record = (struct fast_record){block, commit + bytes, ticks};
+    STORE_RELEASE(&block->commit, commit); /* release: as block_commit() */
     return true;
 }
 
-/* Release: as block_commit(). */
-FAST void fast_commit(const struct fast_record *record, bool counts) {
-    STORE_RELEASE(&record->block->commit, record->commit + (counts ? COMMIT_ONE_EVENT : 0));
-}
-
+/* The frame is filled in first, where it lies above the top and means nothing yet. */
 FAST bool fast_begin(struct fast_event event, uint64_t marks, uint64_t *token) {
     struct writer *writer = fast_enter();
     if (UNLIKELY(!writer)) {
         return false;
     }
-    struct track *track = writer->track;
-    struct frame *frame = track->top + 1;
-    struct fast_record record;
-    if (UNLIKELY(frame > track->last || !fast_write(writer, event, &record))) {
+    struct ticks ticks = fast_read_clock(writer);
+    struct frame *top = writer->track->top;
+    if (!fast_knows_time(writer, ticks) || UNLIKELY(top == writer->track->last)) {
         return fast_leave(writer, false);
     }
-    fast_commit(&record, true);
-    *token = writer->next_token;
-    writer->next_token += TOKEN_STEP;
-    frame->token = *token | marks;
-    frame->site_word = event.site_word;
-    frame->start_ticks = ticks_whole(record.ticks);
-    track->top = frame;
+    fast_start_frame(top + 1, event.site_word, ticks);
+    writer->last_token += TOKEN_STEP;
+    top[1].token = writer->last_token | marks;
+    if (!fast_write(writer, event, ticks.low, true)) {
+        return fast_leave(writer, false);
+    }
+    writer->track->top++;
+    *token = writer->last_token;
     return fast_leave(writer, true);
-}
-
-/* Writes the record that ends the frame, unless a trigger has to look at it. */
-FAST bool fast_write_end(const struct writer *writer, const struct frame *frame,
-                         struct fast_event event, struct fast_record *record) {
-    return fast_write(writer, event, record) &&
-           LIKELY(ticks_whole(record->ticks) - frame->start_ticks <= writer->gate.trigger_ticks);
 }
 
 FAST bool fast_scope_end(uint64_t token) {
@@ -218,16 +152,15 @@ FAST bool fast_scope_end(uint64_t token) {
     if (UNLIKELY(!writer)) {
         return false;
     }
+    struct ticks ticks = fast_read_clock(writer);
     struct track *track = writer->track;
     struct frame *frame = track->top;
-    struct fast_event end = {.site_word =
-                                 site_word_of(head_of(RECORD_END, WORD_BYTES, 0), 0, WORD_BYTES)};
-    struct fast_record record;
-    if (UNLIKELY(frame->token != token || !fast_write_end(writer, frame, end, &record))) {
+    struct fast_event end = {.site_word = head_of(RECORD_END, WORD_BYTES, 0)};
+    if (UNLIKELY(frame->token != token || !fast_may_end(writer, frame, ticks) ||
+                 !fast_write(writer, end, ticks.low, false))) {
         return fast_leave(writer, false);
     }
     track->top = frame - 1;
-    fast_commit(&record, false);
     return fast_leave(writer, true);
 }
 
@@ -237,22 +170,21 @@ FAST bool fast_on_innermost(struct fast_event event, enum record_kind kind) {
     if (UNLIKELY(!writer)) {
         return false;
     }
+    struct ticks ticks = fast_read_clock(writer);
     struct track *track = writer->track;
     struct frame *frame = track->top;
     uint64_t marks = (frame->token & TOKEN_MARKS) | (kind == RECORD_ARGS ? MARK_BY_HAND : 0);
-    struct fast_record record;
-    if (UNLIKELY(marks != (writer->gate.marks | MARK_BY_HAND) ||
+    if (UNLIKELY(marks != writer->gate.marks_by_hand ||
                  site_word_category(frame->site_word) != site_word_category(event.site_word) ||
-                 !fast_write_end(writer, frame, event, &record))) {
+                 !fast_may_end(writer, frame, ticks) ||
+                 !fast_write(writer, event, ticks.low, kind == RECORD_NEXT))) {
         return fast_leave(writer, false);
     }
     if (kind == RECORD_END) {
         track->top = frame - 1;
     } else if (kind == RECORD_NEXT) {
-        frame->site_word = event.site_word;
-        frame->start_ticks = ticks_whole(record.ticks);
+        fast_start_frame(frame, event.site_word, ticks);
     }
-    fast_commit(&record, kind == RECORD_NEXT);
     return fast_leave(writer, true);
 }
 
@@ -262,17 +194,13 @@ FAST bool fast_point(struct fast_event event) {
     if (UNLIKELY(!writer)) {
         return false;
     }
-    struct fast_record record;
-    if (UNLIKELY(!fast_write(writer, event, &record))) {
-        return fast_leave(writer, false);
-    }
-    fast_commit(&record, true);
-    return fast_leave(writer, true);
+    struct ticks ticks = fast_read_clock(writer);
+    return fast_leave(writer,
+                      fast_knows_time(writer, ticks) && fast_write(writer, event, ticks.low, true));
 }
 
 /* Any kind up to RECORD_COUNTER. A begin is one by hand. */
-FAST bool fast_event(struct fast_event event) {
-    enum record_kind kind = head_kind((uint32_t)event.site_word);
+FAST bool fast_event(struct fast_event event, enum record_kind kind) {
     uint64_t unused_token;
     if (kind >= RECORD_INSTANT) {
         return fast_point(event);

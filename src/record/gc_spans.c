@@ -46,7 +46,7 @@ void gc_stack_free(struct gc_stack *stack) {
 
 /* The running track's, or NULL if it has none yet. */
 static struct gc_stack *gc_stack_current(void) {
-    const struct writer *writer = LOAD_RELAXED(&etch_writer_);
+    const struct writer *writer = writer_of_thread();
     return writer ? LOAD_RELAXED(&writer->track->gc_stack) : NULL;
 }
 
@@ -56,7 +56,7 @@ static void gc_stack_create(void) {
     if (entered) {
         writer_leave(entered);
     }
-    const struct writer *writer = LOAD_RELAXED(&etch_writer_);
+    const struct writer *writer = writer_of_thread();
     struct gc_stack *stack = writer ? pages_allocate(sizeof *stack) : NULL;
     struct gc_stack *made_by_handler = NULL;
     if (stack && !COMPARE_SWAP(&writer->track->gc_stack, &made_by_handler, stack)) {

@@ -14,6 +14,12 @@ static inline uint64_t epoch_now(void) {
     return LOAD_ACQUIRE(&etch_epoch_);
 }
 
+/* By address, so that it is read second, by the comparison itself. */
+static inline bool epoch_is(const uint64_t *known) {
+    uint64_t now = epoch_now();
+    return now == *known;
+}
+
 /* The low bits of an epoch count nudges, so that epoch_next() holds whatever other threads do. */
 #define EPOCH_STEP ((uint64_t)1 << 24)
 

@@ -19,6 +19,7 @@
 #endif
 #define SHARED_VARIABLE extern __attribute__((visibility("hidden")))
 
+#define FAST static inline __attribute__((always_inline))
 #define OUT_OF_LINE __attribute__((noinline))
 /* For what runs once in a while: it is compiled for size, and so is what only it calls. */
 #define RARE __attribute__((cold))

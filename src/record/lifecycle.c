@@ -39,7 +39,7 @@ static RARE void after_fork_in_parent(void) {
 
 /* Only this thread is left, so nothing here races but with its own signal handlers. */
 static RARE void after_fork_in_child(void) {
-    struct writer *writer = LOAD_RELAXED(&etch_writer_);
+    struct writer *writer = writer_of_thread();
     bool was_idle = writer && writer_try_enter(writer);
     if (EXCHANGE(&lifecycle.is_forking, false)) {
         int saved_errno = errno;

@@ -145,7 +145,7 @@ FAST uint64_t make_call(const etch_name *name, struct call call) {
     if (call.kind <= RECORD_INSTANT && !call.sub && call.count == 0 && name_site(name)) {
         struct fast_event event = {.site_word = word_of_name(name, call.kind)};
         uint64_t token = 0;
-        if (call.is_scope ? fast_begin(event, 0, &token) : fast_event(event)) {
+        if (call.is_scope ? fast_begin(event, 0, &token) : fast_event(event, call.kind)) {
             return token;
         }
     }

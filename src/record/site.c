@@ -99,81 +99,132 @@ static OUT_OF_LINE uint64_t emit_site(struct etch_site *site, const uint64_t *wo
     return emit_in_general(site, words, id, is_scope);
 }
 
-FAST struct fast_event event_of_site(const struct etch_site *site, uint64_t word, enum shape shape,
-                                     const uint64_t *words) {
-    return (struct fast_event){word, shape, words, site->types};
+static OUT_OF_LINE uint64_t emit_pair(struct etch_site *site, uint64_t first, uint64_t second,
+                                      bool is_scope) {
+    const uint64_t words[] = {first, second};
+    return emit_site(site, words, 0, is_scope);
 }
 
-FAST uint64_t begin_scope(struct etch_site *site, const uint64_t *words, uint64_t word,
-                          enum shape shape) {
+/* Each entry below is for one shape, so that none saves registers for another's sake. */
+
+FAST struct fast_event event_in_registers(const struct etch_site *site, enum shape shape,
+                                          uint64_t first, uint64_t second) {
+    return (struct fast_event){LOAD_ACQUIRE(&site->word), shape, .pair = {first, second}};
+}
+
+/* These shapes do not take the record's size from the site, and so would not notice. */
+FAST bool is_named(struct fast_event event) {
+    return LIKELY(!(site_word_bytes(event.site_word) & SITE_NEEDS_NAMING));
+}
+
+FAST uint64_t emit_registers(struct etch_site *site, struct fast_event event, bool is_scope) {
+    return event.shape == SHAPE_NONE
+               ? emit_site(site, NULL, 0, is_scope)
+               : emit_pair(site, event.pair.first, event.pair.second, is_scope);
+}
+
+FAST uint64_t begin_scope(struct etch_site *site, enum shape shape, uint64_t first,
+                          uint64_t second) {
+    struct fast_event event = event_in_registers(site, shape, first, second);
     uint64_t token;
-    return LIKELY(fast_begin(event_of_site(site, word, shape, words), 0, &token))
+    return is_named(event) && LIKELY(fast_begin(event, 0, &token))
                ? token
-               : emit_site(site, words, 0, true);
+               : emit_registers(site, event, true);
 }
 
-/* A function for each shape, so that none saves registers for another's sake. */
-static OUT_OF_LINE uint64_t scope_with_words(struct etch_site *site, const uint64_t *words,
-                                             uint64_t word) {
-    return begin_scope(site, words, word, SHAPE_WORDS);
+uint64_t etch_site_plain_scope(struct etch_site *site) {
+    return begin_scope(site, SHAPE_NONE, 0, 0);
+}
+
+uint64_t etch_site_word_scope(struct etch_site *site, uint64_t word) {
+    return begin_scope(site, SHAPE_WORD, word, 0);
+}
+
+uint64_t etch_site_pair_scope(struct etch_site *site, uint64_t first, uint64_t second) {
+    return begin_scope(site, SHAPE_PAIR, first, second);
+}
+
+static OUT_OF_LINE uint64_t scope_with_short_string(struct etch_site *site, uint64_t text,
+                                                    uint64_t length) {
+    return begin_scope(site, SHAPE_STRING, text, length);
+}
+
+static OUT_OF_LINE uint64_t scope_with_any_string(struct etch_site *site, uint64_t text,
+                                                  uint64_t given_length) {
+    uint64_t length = fast_string_length((const char *)(uintptr_t)text, given_length);
+    if (LIKELY(length <= FAST_STRING_BYTES)) {
+        return scope_with_short_string(site, text, length);
+    }
+    const uint64_t words[] = {text, given_length};
+    return emit_in_general(site, words, 0, true);
+}
+
+uint64_t etch_site_string_scope(struct etch_site *site, uint64_t text, uint64_t length) {
+    return LIKELY(length <= FAST_STRING_BYTES && text) ? scope_with_short_string(site, text, length)
+                                                       : scope_with_any_string(site, text, length);
 }
 
 static OUT_OF_LINE uint64_t scope_with_strings(struct etch_site *site, const uint64_t *words,
                                                uint64_t word) {
-    return begin_scope(site, words, word, SHAPE_STRINGS);
-}
-
-static OUT_OF_LINE uint64_t scope_with_one_string(struct etch_site *site, const uint64_t *words,
-                                                  uint64_t word) {
-    return begin_scope(site, words, word, SHAPE_ONE_STRING);
-}
-
-uint64_t etch_site_plain_scope(struct etch_site *site) {
-    return begin_scope(site, NULL, LOAD_ACQUIRE(&site->word), SHAPE_NONE);
+    struct fast_event event = {word, SHAPE_MIXED, .words = words, .types = site->types};
+    uint64_t token;
+    return LIKELY(fast_begin(event, 0, &token)) ? token : emit_site(site, words, 0, true);
 }
 
 uint64_t etch_site_scope(struct etch_site *site, const uint64_t *words) {
-    uint64_t word = LOAD_ACQUIRE(&site->word);
-    if (site_word_bytes(word) != SITE_HAS_STRINGS) {
-        return scope_with_words(site, words, word);
+    struct fast_event event = {LOAD_ACQUIRE(&site->word), SHAPE_WORDS, .words = words};
+    if (site_word_bytes(event.site_word) == SITE_HAS_STRINGS) {
+        return scope_with_strings(site, words, event.site_word);
     }
-    return site->types == VALUE_STRING && words[1] != UINT64_MAX
-               ? scope_with_one_string(site, words, word)
-               : scope_with_strings(site, words, word);
+    uint64_t token;
+    return LIKELY(fast_begin(event, 0, &token)) ? token : emit_site(site, words, 0, true);
 }
 
 static OUT_OF_LINE void end_scope_slowly(uint64_t token) {
-    if (!steady_scope_end(token)) {
+    if (token && !steady_scope_end(token)) {
         emit_scope_end(token);
     }
 }
 
 void etch_scope_end(uint64_t token) {
-    if (LIKELY(token) && UNLIKELY(!fast_scope_end(token))) {
+    if (UNLIKELY(!fast_scope_end(token))) {
         end_scope_slowly(token);
     }
 }
 
+FAST void record_event(struct etch_site *site, enum record_kind kind, enum shape shape,
+                       uint64_t word) {
+    struct fast_event event = event_in_registers(site, shape, word, 0);
+    if (!is_named(event) || UNLIKELY(!fast_event(event, kind))) {
+        emit_registers(site, event, false);
+    }
+}
+
+void etch_site_plain_begin(struct etch_site *site) {
+    record_event(site, RECORD_BEGIN, SHAPE_NONE, 0);
+}
+
+void etch_site_plain_end(struct etch_site *site) {
+    record_event(site, RECORD_END, SHAPE_NONE, 0);
+}
+
+void etch_site_plain_next(struct etch_site *site) {
+    record_event(site, RECORD_NEXT, SHAPE_NONE, 0);
+}
+
+void etch_site_plain_instant(struct etch_site *site) {
+    record_event(site, RECORD_INSTANT, SHAPE_NONE, 0);
+}
+
+void etch_site_word_event(struct etch_site *site, uint64_t word) {
+    record_event(site, site->kind, SHAPE_WORD, word);
+}
+
 /* A site with strings has a size that fits in no chunk, so the fast path passes it on. */
 void etch_site_event(struct etch_site *site, const uint64_t *words) {
-    if (UNLIKELY(!fast_event(event_of_site(site, LOAD_ACQUIRE(&site->word), SHAPE_WORDS, words)))) {
+    struct fast_event event = {LOAD_ACQUIRE(&site->word), SHAPE_WORDS, .words = words};
+    if (UNLIKELY(!fast_event(event, site->kind))) {
         emit_site(site, words, 0, false);
-    }
-}
-
-static OUT_OF_LINE void event_without_values(struct etch_site *site, uint64_t word) {
-    if (UNLIKELY(!fast_event(event_of_site(site, word, SHAPE_NONE, NULL)))) {
-        emit_site(site, NULL, 0, false);
-    }
-}
-
-/* A plain instant is done here, where it need not save the registers that spans use. */
-void etch_site_plain_event(struct etch_site *site) {
-    uint64_t word = LOAD_ACQUIRE(&site->word);
-    if (head_kind((uint32_t)word) != RECORD_INSTANT) {
-        event_without_values(site, word);
-    } else if (UNLIKELY(!fast_point(event_of_site(site, word, SHAPE_NONE, NULL)))) {
-        emit_site(site, NULL, 0, false);
     }
 }
 

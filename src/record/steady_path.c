@@ -19,11 +19,11 @@ struct staged_record {
 };
 
 FAST struct writer *steady_enter(void) {
-    struct writer *writer = LOAD_RELAXED(&etch_writer_);
-    if (UNLIKELY(!writer || !writer_try_enter(writer))) {
+    struct writer *writer = etch_writer_;
+    if (UNLIKELY(!writer_try_enter(writer))) {
         return NULL;
     }
-    if (UNLIKELY(writer->gate.steady_epoch != epoch_now())) {
+    if (UNLIKELY(!epoch_is(&writer->gate.steady_epoch))) {
         writer_stop_being_busy(writer);
         return NULL;
     }
@@ -36,14 +36,15 @@ FAST bool wants_cpu_time(const struct writer *writer, const struct category *cat
 
 FAST bool may_set_off_trigger(const struct writer *writer, const struct frame *frame,
                               uint64_t ticks) {
-    return ticks - frame->start_ticks > writer->gate.trigger_ticks;
+    return ticks - ticks_whole(frame->start) > writer->gate.trigger_ticks;
 }
 
 /* To all of the sessions, or to none. */
 FAST bool copy_to_lanes(struct writer *writer, unsigned sessions,
                         const struct staged_record *record) {
     FOR_EACH_LANE(lane, writer, sessions) {
-        if (UNLIKELY(!lane_reserve_at_once(lane, writer->track, record->bytes, record->ticks))) {
+        if (UNLIKELY(!lane_reserve_at_once(lane, writer->track, record->bytes, record->ticks)) &&
+            !writer_make_room(writer, sessions, record->bytes, record->ticks)) {
             return false;
         }
     }
@@ -112,11 +113,10 @@ FAST uint64_t take_effect(struct writer *writer, const struct steady_event *even
         return 0;
     }
     struct frame *frame = track->top + (record->kind == RECORD_BEGIN);
-    frame->token = (writer->next_token & ~(uint64_t)TOKEN_MARKS) | marks_of(sessions, sessions) |
+    frame->token = writer_new_token(writer) | marks_of(sessions, sessions) |
                    (event->is_scope ? 0 : MARK_BY_HAND);
     frame->site_word = event->site_word;
-    frame->start_ticks = record->ticks;
-    writer->next_token += TOKEN_STEP;
+    frame->start = ticks_in_halves(record->ticks);
     track->top = frame;
     return frame->token;
 }
@@ -132,8 +132,8 @@ OUT_OF_LINE bool steady_record(struct steady_event *event) {
     uint64_t *end = words + 1 + kind_id_words(record.kind);
     words[1] = event->id;
     if (event->types) {
-        end = fast_copy_strings(end, (const char *)(words + STAGED_WORDS), event->words,
-                                event->types);
+        end =
+            fast_copy_values(end, (const char *)(words + STAGED_WORDS), event->words, event->types);
     }
     struct writer *writer = end ? steady_enter() : NULL;
     if (UNLIKELY(!writer)) {

@@ -13,7 +13,7 @@ enum {
 void track_init(struct track *track, uint64_t fiber) {
     memset(track, 0, offsetof(struct track, inline_frames));
     track->frames = track->inline_frames;
-    track->frames->token = 0;
+    track->frames->token = TOKEN_OF_NO_SPAN;
     track->top = track->frames;
     track->last = track->frames + TRACK_INLINE_FRAMES - 1;
     track->fiber = fiber;
@@ -175,7 +175,7 @@ size_t track_write_state(const struct track *track, unsigned slot, void *out, si
             text_bytes = 0;
         }
         bytes += round_to_words(text_bytes);
-        struct listed_span span = {frame->start_ticks, head_site((uint32_t)frame->site_word),
+        struct listed_span span = {ticks_whole(frame->start), head_site((uint32_t)frame->site_word),
                                    (uint32_t)text_bytes};
         end = put_padded(put_padded(end, &span, sizeof span), frame->text, text_bytes);
     }

@@ -3,6 +3,7 @@
 #define ETCH_RECORD_TRACK_H
 
 #include "format/records.h"
+#include "record/cpu.h"
 #include "record/internal.h"
 
 /* A site's word, which one load brings to the fast path. */
@@ -30,6 +31,9 @@ enum {
     TOKEN_MARKS = TOKEN_STEP - 1,
 };
 
+/* The bottom frame's. No scope holds it, not even one that was off and holds 0. */
+#define TOKEN_OF_NO_SPAN (~(uint64_t)TOKEN_MARKS)
+
 static inline uint64_t marks_of(unsigned recorded, unsigned listening) {
     return recorded << MARKS_RECORDED_SHIFT | listening << MARKS_LISTENING_SHIFT;
 }
@@ -37,7 +41,7 @@ static inline uint64_t marks_of(unsigned recorded, unsigned listening) {
 struct frame {
     uint64_t token;
     uint64_t site_word;
-    uint64_t start_ticks;
+    struct ticks start;
     uint32_t gap;   /* with MARK_HAS_GAP: how many frames right above it a switch has taken away */
     char text[100]; /* with MARK_HAS_TEXT: as after a struct listed_span */
 };

@@ -51,7 +51,7 @@ static void judge_duration(struct triggers *triggers, const struct trigger *trig
 }
 
 void triggers_check_span(struct triggers *triggers, const struct frame *frame, uint64_t ticks) {
-    uint64_t duration = ticks - frame->start_ticks;
+    uint64_t duration = ticks - ticks_whole(frame->start);
     if (duration > triggers->least_ticks) {
         const char *sub =
             frame->token & MARK_HAS_TEXT ? frame->text + strlen(frame->text) + 1 : NULL;

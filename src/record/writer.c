@@ -22,7 +22,9 @@ enum {
     TOKENS_APART_BITS = 50,
 };
 
-WRITER_TLS struct writer *etch_writer_;
+static const struct writer no_writer = {.is_busy = true};
+
+WRITER_TLS struct writer *etch_writer_ = (struct writer *)&no_writer;
 
 static struct {
     struct writer *newest;
@@ -31,6 +33,11 @@ static struct {
     pthread_key_t key;
     bool has_key;
 } writers;
+
+struct writer *writer_of_thread(void) {
+    struct writer *writer = LOAD_RELAXED(&etch_writer_);
+    return writer == &no_writer ? NULL : writer;
+}
 
 static struct writer *adopt_writer(uint32_t tid) {
     /* Without a key no thread says that it is leaving, so each must be asked after. */
@@ -63,7 +70,7 @@ static struct writer *create_writer(uint32_t tid) {
     writer->tenancy = tid;
     writer->number = FETCH_ADD(&writers.count, 1);
     /* A fiber carries frames between threads, so their tokens must differ. */
-    writer->next_token = ((uint64_t)writer->number << TOKENS_APART_BITS) + TOKEN_STEP;
+    writer->last_token = (uint64_t)writer->number << TOKENS_APART_BITS;
     writer->older = LOAD(&writers.newest);
     while (!COMPARE_SWAP(&writers.newest, &writer->older, writer)) {
     }
@@ -100,7 +107,7 @@ static RARE struct writer *take_writer(void) {
     forget_declarations(writer);
     writer_stop_being_busy(writer);
 
-    struct writer *taken_by_handler = NULL;
+    struct writer *taken_by_handler = (struct writer *)&no_writer;
     if (!COMPARE_SWAP(&etch_writer_, &taken_by_handler, writer)) {
         FETCH_ADD(&writers.leaving_count, 1);
         STORE(&writer->tenancy, TENANCY_GONE);
@@ -135,7 +142,7 @@ static void catch_up(struct writer *writer, uint64_t epoch) {
 
 struct writer *writer_enter(void) {
     lifecycle_notice_fork();
-    struct writer *writer = LOAD_RELAXED(&etch_writer_);
+    struct writer *writer = writer_of_thread();
     writer = writer ? writer : take_writer();
     if (!writer || !writer_try_enter(writer)) {
         return NULL;
@@ -165,6 +172,10 @@ static bool open_steady_gate(struct writer *writer) {
 }
 
 static void open_fast_gate(struct writer *writer) {
+    bool has_one_session = !(writer->sessions & (writer->sessions - 1));
+    if (!has_one_session || writer->cpu_sessions) {
+        return;
+    }
     const struct lane *lane = &writer->lanes[__builtin_ctz(writer->sessions)];
     if (!lane->current.block || lane->is_parked || lane->is_blocked ||
         lane->declared_fiber != writer->track->fiber || clock_kind() == FILE_CLOCK_MONOTONIC) {
@@ -173,21 +184,38 @@ static void open_fast_gate(struct writer *writer) {
     writer->gate.epoch = writer->epoch;
     writer->gate.block = lane->current.block;
     writer->gate.ticks_high = (uint32_t)lane->ticks_high;
-    writer->gate.marks = marks_of(writer->sessions, writer->sessions);
-    writer->next_token = (writer->next_token & ~(uint64_t)TOKEN_MARKS) | writer->gate.marks;
+    bool has_triggers = writer->gate.trigger_ticks != UINT64_MAX;
+    writer->gate.untriggered_high = writer->gate.ticks_high ^ (uint32_t)has_triggers << 31;
+    uint64_t marks = marks_of(writer->sessions, writer->sessions);
+    writer->gate.marks_by_hand = marks | MARK_BY_HAND;
+    writer->last_token = (writer->last_token & ~(uint64_t)TOKEN_MARKS) | marks;
 }
 
 void writer_leave(struct writer *writer) {
-    bool has_one_session = !(writer->sessions & (writer->sessions - 1));
-    if (writer->sessions && !lifecycle_is_forking() && open_steady_gate(writer) &&
-        has_one_session && !writer->cpu_sessions) {
+    if (writer->sessions && !lifecycle_is_forking() && open_steady_gate(writer)) {
         open_fast_gate(writer);
     }
     writer_stop_being_busy(writer);
 }
 
+OUT_OF_LINE bool writer_make_room(struct writer *writer, unsigned sessions, size_t bytes,
+                                  uint64_t ticks) {
+    int saved_errno = errno;
+    writer->gate.epoch = 0;
+    writer_refresh_name(writer, ticks);
+    bool has_room = true;
+    FOR_EACH_LANE(lane, writer, sessions) {
+        /* A lane's first chunk may be in a new file, which need not know the sites. */
+        has_room = has_room && lane->current.block &&
+                   lane_reserve(lane, writer, writer->track, bytes, ticks);
+    }
+    open_fast_gate(writer);
+    errno = saved_errno;
+    return has_room;
+}
+
 void writer_recover(void) {
-    struct writer *writer = LOAD_RELAXED(&etch_writer_);
+    struct writer *writer = writer_of_thread();
     if (writer && LOAD_RELAXED(&writer->is_busy)) {
         forget_declarations(writer);
         STORE_RELAXED(&writer->epoch, 0); /* it may have been catching up */

@@ -15,7 +15,8 @@ struct gate {
     uint64_t epoch;
     struct block_header *block;
     uint32_t ticks_high;
-    uint64_t marks; /* of a frame that the fast path pushed */
+    uint32_t untriggered_high; /* the same without triggers; else one that is decades away */
+    uint64_t marks_by_hand;    /* of a frame that the fast path pushed for ETCH_BEGIN */
 
     /* For the steady path too: lanes and frames are up to date, and every file has every site. */
     uint64_t steady_epoch;
@@ -26,7 +27,7 @@ struct writer {
     bool is_busy;
     struct gate gate;
     struct track *track; /* `own`, or a fiber's */
-    uint64_t next_token;
+    uint64_t last_token;
 
     uint64_t epoch;    /* the lanes are right as of this one; other threads read it */
     unsigned sessions; /* a bit for each lane that has one */
@@ -53,10 +54,15 @@ struct writer {
 #define WRITER_TLS __thread
 #endif
 
+/* Until a thread has a writer, this points to one that is always busy, which saves each event a
+ * test. */
 SHARED_VARIABLE WRITER_TLS struct writer *etch_writer_;
 
+/* This thread's writer as it is, or NULL if it has none yet. */
+INTERNAL struct writer *writer_of_thread(void);
+
 static inline bool writer_try_enter(struct writer *writer) {
-    if (UNLIKELY(LOAD_RELAXED(&writer->is_busy))) {
+    if (UNLIKELY(writer->is_busy)) { /* no other thread writes it */
         return false;
     }
     STORE_RELAXED(&writer->is_busy, true);
@@ -69,10 +75,20 @@ static inline void writer_stop_being_busy(struct writer *writer) {
     STORE_RELEASE(&writer->is_busy, false);
 }
 
+/* With no marks. */
+static inline uint64_t writer_new_token(struct writer *writer) {
+    writer->last_token += TOKEN_STEP;
+    return writer->last_token & ~(uint64_t)TOKEN_MARKS;
+}
+
 /* This thread's writer, busy and up to date. NULL if it was busy already, or memory ran out. */
 INTERNAL struct writer *writer_enter(void);
 /* Opens the gate if it can, and stops being busy. */
 INTERNAL void writer_leave(struct writer *writer);
+/* For the steady path: moves the lanes that need it to their next chunks, and the gate with them.
+ * False if the general path has to see to it. Does not change errno. */
+INTERNAL bool writer_make_room(struct writer *writer, unsigned sessions, size_t bytes,
+                               uint64_t ticks);
 /* For a caller that knows that a longjmp has left whatever made the thread busy. */
 INTERNAL void writer_recover(void);
 /* Takes the name from the system again, now and then, since a thread may be renamed. */

@@ -43,6 +43,7 @@
 #define ETCH_STORE_(later, key, value) \
     etch_end_ = etch_store_(etch_end_, ETCH_TYPE_OF_(value), ETCH_VALUE_OF_(value)),
 #define ETCH_ONE_(later, key, value) +1
+#define ETCH_TYPES_(...) (0U ETCH_EACH_(ETCH_TYPE_BITS_, __VA_ARGS__))
 #define ETCH_HAS_VALUES_(...) (0 ETCH_EACH_(ETCH_ONE_, __VA_ARGS__) > 0)
 
 #define ETCH_SITE_(site, kind, category, name, ...)                                               \
@@ -50,7 +51,7 @@
                                     ETCH_NEW_SITE_,                                               \
                                     name,                                                         \
                                     "" category "\0" __FILE__ ETCH_EACH_(ETCH_KEY_, __VA_ARGS__), \
-                                    0U ETCH_EACH_(ETCH_TYPE_BITS_, __VA_ARGS__),                  \
+                                    ETCH_TYPES_(__VA_ARGS__),                                     \
                                     __LINE__,                                                     \
                                     -1,                                                           \
                                     kind}
@@ -62,19 +63,19 @@
         uint64_t *etch_end_ = etch_buffer_;                           \
         ETCH_EACH_(ETCH_STORE_, __VA_ARGS__) call;                    \
     })
-#define ETCH_HAS_WORDS_ (etch_end_ != etch_buffer_)
-#define ETCH_WORDS_ (ETCH_HAS_WORDS_ ? etch_buffer_ : ETCH_NULL_)
+#define ETCH_WORD_COUNT_ (etch_end_ - etch_buffer_)
+#define ETCH_WORDS_ (ETCH_WORD_COUNT_ > 0 ? etch_buffer_ : ETCH_NULL_)
 
 #define ETCH_SCOPE_(number, category, ...)                                                    \
     ETCH_SCOPE_AS_(ETCH_JOIN_(etch_site_, number), ETCH_JOIN_(etch_scope_, number), category, \
                    "" ETCH_FIRST_(__VA_ARGS__, ~), __VA_ARGS__)
-#define ETCH_SCOPE_AS_(site, token, category, name, ...)                        \
-    ETCH_SITE_(site, ETCH_KIND_BEGIN_, category, name, __VA_ARGS__);            \
-    __attribute__((cleanup(etch_scope_leave_), unused)) const uint64_t token =  \
-        etch_site_on_(&site, ETCH_HAS_VALUES_(__VA_ARGS__))                     \
-            ? ETCH_CALL_(ETCH_HAS_WORDS_ ? etch_site_scope(&site, etch_buffer_) \
-                                         : etch_site_plain_scope(&site),        \
-                         __VA_ARGS__)                                           \
+#define ETCH_SCOPE_AS_(site, token, category, name, ...)                                \
+    ETCH_SITE_(site, ETCH_KIND_BEGIN_, category, name, __VA_ARGS__);                    \
+    __attribute__((cleanup(etch_scope_leave_), unused)) const uint64_t token =          \
+        etch_site_on_(&site, ETCH_HAS_VALUES_(__VA_ARGS__))                             \
+            ? ETCH_CALL_(etch_site_scope_(&site, ETCH_TYPES_(__VA_ARGS__), ETCH_WORDS_, \
+                                          ETCH_WORD_COUNT_),                            \
+                         __VA_ARGS__)                                                   \
             : 0
 
 #define ETCH_POINT_(kind, category, name, call, ...)                                       \
@@ -85,11 +86,9 @@
             (void)ETCH_CALL_(call, __VA_ARGS__);                                           \
         }                                                                                  \
     } while (0)
-#define ETCH_EVENT_(kind, category, name, ...)                               \
-    ETCH_POINT_(kind, category, name,                                        \
-                ETCH_HAS_WORDS_ ? etch_site_event(&etch_site_, etch_buffer_) \
-                                : etch_site_plain_event(&etch_site_),        \
-                __VA_ARGS__)
+#define ETCH_EVENT_(kind, category, name, ...) \
+    ETCH_POINT_(kind, category, name,          \
+                etch_site_event_(&etch_site_, kind, ETCH_WORDS_, ETCH_WORD_COUNT_), __VA_ARGS__)
 
 #define ETCH_NAMED_(kind, category, ...) \
     ETCH_EVENT_(kind, category, "" ETCH_FIRST_(__VA_ARGS__, ~), __VA_ARGS__)

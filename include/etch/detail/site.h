@@ -100,14 +100,27 @@ struct etch_site {
 /* Points the site at its category, and returns the sessions. */
 ETCH_API_ int32_t etch_site_register(struct etch_site *site) ETCH_STUB_((void)site; return 0;);
 
-/* For a site with no values. */
-ETCH_API_ uint64_t etch_site_plain_scope(struct etch_site *site) ETCH_STUB_((void)site; return 0;);
-ETCH_API_ void etch_site_plain_event(struct etch_site *site) ETCH_STUB_((void)site;);
-/* `words` holds one word for each value, or two for a string or a 128-bit number. */
+/* `words` holds one word for each value, or two for a string or a 128-bit number. A scope's entry
+ * returns its token. An event is of any kind up to ETCH_KIND_COUNTER_. */
 ETCH_API_ uint64_t etch_site_scope(struct etch_site *site, const uint64_t *words)
     ETCH_STUB_((void)site; (void)words; return 0;);
 ETCH_API_ void etch_site_event(struct etch_site *site, const uint64_t *words)
     ETCH_STUB_((void)site; (void)words;);
+/* The same for one word, for two, and for one string, which are passed in registers. */
+ETCH_API_ uint64_t etch_site_word_scope(struct etch_site *site, uint64_t word)
+    ETCH_STUB_((void)site; (void)word; return 0;);
+ETCH_API_ uint64_t etch_site_pair_scope(struct etch_site *site, uint64_t first, uint64_t second)
+    ETCH_STUB_((void)site; (void)first; (void)second; return 0;);
+ETCH_API_ uint64_t etch_site_string_scope(struct etch_site *site, uint64_t text, uint64_t length)
+    ETCH_STUB_((void)site; (void)text; (void)length; return 0;);
+ETCH_API_ void etch_site_word_event(struct etch_site *site, uint64_t word)
+    ETCH_STUB_((void)site; (void)word;);
+/* The same for no values. */
+ETCH_API_ uint64_t etch_site_plain_scope(struct etch_site *site) ETCH_STUB_((void)site; return 0;);
+ETCH_API_ void etch_site_plain_begin(struct etch_site *site) ETCH_STUB_((void)site;);
+ETCH_API_ void etch_site_plain_end(struct etch_site *site) ETCH_STUB_((void)site;);
+ETCH_API_ void etch_site_plain_next(struct etch_site *site) ETCH_STUB_((void)site;);
+ETCH_API_ void etch_site_plain_instant(struct etch_site *site) ETCH_STUB_((void)site;);
 /* For the kinds that have an id. Returns the link for ETCH_KIND_LINK_OUT_. */
 ETCH_API_ uint64_t etch_site_identified(struct etch_site *site, const uint64_t *words, uint64_t id)
     ETCH_STUB_((void)site; (void)words; (void)id; return 0;);
@@ -129,6 +142,40 @@ ETCH_INLINE_ bool etch_site_on_(struct etch_site *site, bool must_be_sure) {
     }
     return !must_be_sure || __builtin_expect(sessions > 0, 1) || etch_site_register(site) != 0;
 #endif
+}
+
+/* These two choose the entry. All that they test is constant. */
+
+ETCH_INLINE_ uint64_t etch_site_scope_(struct etch_site *site, uint32_t types,
+                                       const uint64_t *words, ptrdiff_t count) {
+    if (count == 0) {
+        return etch_site_plain_scope(site);
+    }
+    if (count == 1) {
+        return etch_site_word_scope(site, words[0]);
+    }
+    if (types == ETCH_TYPE_STRING) {
+        return etch_site_string_scope(site, words[0], words[1]);
+    }
+    return count == 2 ? etch_site_pair_scope(site, words[0], words[1])
+                      : etch_site_scope(site, words);
+}
+
+ETCH_INLINE_ void etch_site_event_(struct etch_site *site, int kind, const uint64_t *words,
+                                   ptrdiff_t count) {
+    if (count > 1) {
+        etch_site_event(site, words);
+    } else if (count == 1) {
+        etch_site_word_event(site, words[0]);
+    } else if (kind == ETCH_KIND_BEGIN_) {
+        etch_site_plain_begin(site);
+    } else if (kind == ETCH_KIND_END_) {
+        etch_site_plain_end(site);
+    } else if (kind == ETCH_KIND_NEXT_) {
+        etch_site_plain_next(site);
+    } else if (kind == ETCH_KIND_INSTANT_) {
+        etch_site_plain_instant(site);
+    }
 }
 
 ETCH_INLINE_ void etch_scope_leave_(const uint64_t *token) {
