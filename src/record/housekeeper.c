@@ -2,6 +2,7 @@
 
 #include "record/clock.h"
 #include "record/control.h"
+#include "record/lead.h"
 #include "record/session.h"
 
 enum {
@@ -45,9 +46,7 @@ static uint64_t tend_sessions(bool is_round, uint64_t sleep_ns) {
         if (triggers_serve(session, store, false)) {
             sleep_ns = lesser(sleep_ns, PENDING_TRIGGER_NS);
         }
-        if (store_prepare(store)) {
-            sleep_ns = 0;
-        }
+        sleep_ns = lesser(sleep_ns, lead_keep(store));
     }
     if (is_round) {
         grace_collect();

@@ -10,12 +10,6 @@
 enum {
     /* Names lie outside a ring's size. A page holds about a hundred. */
     MOST_NAME_BLOCKS = 2048,
-    /* How far ahead of the writers the file is made ready. It grows with the file. */
-    LEAST_LEAD_BLOCKS = 16,
-    MOST_LEAD_BLOCKS = 1024,
-    PREPARE_STEP_BLOCKS = 256,
-    /* How much of a stream stays in the resident set behind the writers. */
-    RESIDENT_BLOCKS = 2048,
     LEAST_MAPPED_BLOCKS = 1024,
 };
 
@@ -67,18 +61,16 @@ static int store_descriptor(struct store *store) {
     return is_same_file ? held.number : -ESTALE;
 }
 
-static uint64_t lead_blocks(const struct store *store) {
+uint64_t store_lead_blocks(const struct store *store) {
     uint64_t lead = lesser(greater(2 * store_position(store), LEAST_LEAD_BLOCKS), MOST_LEAD_BLOCKS);
     return lesser(lead, store->most_chunks / 2 + 1);
 }
 
-/* The most blocks that the file has any use for now. */
-static uint64_t useful_blocks(const struct store *store) {
+uint64_t store_useful_blocks(const struct store *store) {
     return lesser(1 + store->most_chunks + LOAD(&store->name_blocks), store->mapped_blocks);
 }
 
-/* Reserves `wanted` blocks in all, or fewer if that fails, but at least `needed`. */
-static RARE int reserve_blocks(struct store *store, uint64_t needed, uint64_t wanted) {
+RARE int store_reserve(struct store *store, uint64_t needed, uint64_t wanted) {
     uint64_t reserved = LOAD(&store->reserved_blocks);
     wanted = lesser(greater(wanted, needed), file_size_limit() / BLOCK_BYTES);
     if (wanted < needed || wanted <= reserved) {
@@ -139,13 +131,12 @@ int store_open(struct store *store, int descriptor, bool is_ring, uint64_t max_b
     store->most_chunks = max_bytes / BLOCK_BYTES;
     store->mapped_blocks = store->most_chunks + (is_ring ? 1 + MOST_NAME_BLOCKS : 0);
     store->used_blocks = 1;
-    store->prepared_position = 1;
     store->first_missing_site = RECORD_SITE_LIMIT;
     if (descriptor >= 0) {
         store->has_file = true;
         store->file = descriptor_keep(descriptor);
         store->is_on_disk = !file_is_in_memory(store->file.number);
-        int result = reserve_blocks(store, 1, 1);
+        int result = store_reserve(store, 1, 1);
         if (result != 0) {
             return result;
         }
@@ -180,8 +171,9 @@ struct block_header *store_take_fresh(struct store *store, uint64_t *number) {
             return NULL;
         }
         if (*number >= LOAD(&store->reserved_blocks)) {
-            uint64_t wanted = lesser(*number + lead_blocks(store), useful_blocks(store));
-            if (reserve_blocks(store, *number + 1, wanted) != 0) {
+            uint64_t wanted =
+                lesser(*number + store_lead_blocks(store), store_useful_blocks(store));
+            if (store_reserve(store, *number + 1, wanted) != 0) {
                 return NULL;
             }
         }
@@ -229,45 +221,6 @@ void store_note_missing_site(struct store *store, uint32_t site) {
     while (site < first && !COMPARE_SWAP(&store->first_missing_site, &first, site)) {
     }
     epoch_nudge(); /* takes every writer off the fast path before the site can be used */
-}
-
-static void release_written_pages(struct store *store, uint64_t position) {
-    if (!store->is_ring && position >= store->released_blocks + 2 * RESIDENT_BLOCKS) {
-        uint64_t count = position - RESIDENT_BLOCKS - store->released_blocks;
-        pages_release(store_block(store, store->released_blocks), count * BLOCK_BYTES);
-        store->released_blocks += count;
-    }
-}
-
-bool store_prepare(struct store *store) {
-    uint64_t position = store_position(store);
-    uint64_t lead = lead_blocks(store);
-    uint64_t ring_blocks = LOAD(&store->ring_blocks);
-    if (ring_blocks && !store->is_on_disk) {
-        STORE(&store->wake_position, UINT64_MAX);
-        return false;
-    }
-    STORE(&store->wake_position, position + lead / 4);
-    release_written_pages(store, position);
-
-    uint64_t start = greater(store->prepared_position, position);
-    uint64_t end = lesser(position + lead, start + PREPARE_STEP_BLOCKS);
-    if (ring_blocks) {
-        end = lesser(end, start + ring_blocks - start % ring_blocks);
-    } else {
-        end = lesser(end, useful_blocks(store));
-        if (end > start && store->has_file) {
-            reserve_blocks(store, start + 1, end);
-        }
-        end = lesser(end, LOAD(&store->reserved_blocks));
-    }
-    if (end <= start) {
-        return false;
-    }
-    pages_fault_in(store_block(store, ring_blocks ? start % ring_blocks : start),
-                   (end - start) * BLOCK_BYTES);
-    store->prepared_position = end;
-    return end < position + lead;
 }
 
 void store_close(struct store *store) {

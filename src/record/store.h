@@ -11,6 +11,20 @@
 #include "record/system.h"
 #include "record/trace_path.h"
 
+/* How far ahead of the writers the file is made ready. It grows with the file. */
+enum {
+    LEAST_LEAD_BLOCKS = 16,
+    MOST_LEAD_BLOCKS = 1024
+};
+
+/* For lead.c, under the control lock. */
+struct lead {
+    uint64_t prepared_position;
+    uint64_t released_blocks;
+    uint64_t visit_position;
+    int64_t visit_ns;
+};
+
 struct store {
     struct retiree retiree;
 
@@ -37,10 +51,7 @@ struct store {
     bool is_calibrating;    /* a try-lock over the header's calibrations */
     uint32_t calibration_number;
 
-    /* Under the control lock. */
-    uint64_t prepared_position;
-    uint64_t released_blocks;
-
+    struct lead lead;
     struct trace_path path; /* empty if there is none */
 };
 
@@ -66,9 +77,12 @@ INTERNAL struct block_header *store_take_fresh(struct store *store, uint64_t *nu
 INTERNAL bool store_add_name(struct store *store, const struct name_entry *entry);
 INTERNAL void store_note_missing_site(struct store *store, uint32_t site);
 INTERNAL void store_calibrate(struct store *store);
-/* Reserves and faults in some of what writers will need next. True if there is more to do.
- * Under the control lock. */
-INTERNAL bool store_prepare(struct store *store);
+
+/* The most blocks that the file has any use for now. */
+INTERNAL uint64_t store_useful_blocks(const struct store *store);
+INTERNAL uint64_t store_lead_blocks(const struct store *store);
+/* Reserves `wanted` blocks in all, or fewer if that fails, but at least `needed`. */
+INTERNAL int store_reserve(struct store *store, uint64_t needed, uint64_t wanted);
 
 static inline struct block_header *store_block(const struct store *store, uint64_t number) {
     return (struct block_header *)((char *)store->header + number * BLOCK_BYTES);

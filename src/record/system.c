@@ -196,6 +196,12 @@ void system_barrier(void) {
     futex_wait(&never_woken, 0, 1000000);
 }
 
+uint64_t system_fault_count(void) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    return (uint64_t)usage.ru_minflt + (uint64_t)usage.ru_majflt;
+}
+
 uint32_t system_thread_id(void) {
     return (uint32_t)syscall(SYS_gettid);
 }

@@ -51,6 +51,8 @@ INTERNAL void futex_wake(uint32_t *word);
 /* Makes every thread of the process pass a full memory barrier. */
 INTERNAL void system_barrier(void);
 
+/* The page faults that this thread has taken. */
+INTERNAL uint64_t system_fault_count(void);
 INTERNAL uint32_t system_thread_id(void);
 INTERNAL bool system_thread_exists(uint32_t tid);
 INTERNAL void system_thread_name(char name[16]);
