@@ -16,9 +16,13 @@ struct ticks {
 #define CPU_CLOCK_SOURCE "tsc" /* as the kernel names it */
 
 static inline struct ticks cpu_read_counter(void) {
-    struct ticks ticks;
-    __asm__ volatile("rdtsc" : "=a"(ticks.low), "=d"(ticks.high));
-    return ticks;
+    uint32_t low;
+    uint64_t high;
+    __asm__ volatile("rdtsc" : "=a"(low), "=d"(high));
+    if (high > UINT32_MAX) {
+        __builtin_unreachable(); /* so that widening it again takes no instruction */
+    }
+    return (struct ticks){low, (uint32_t)high};
 }
 
 #elif defined(__aarch64__)

@@ -38,43 +38,42 @@ struct fast_event {
     uint32_t types; /* for SHAPE_MIXED */
 };
 
-/* This thread's writer, busy, if its gate is open. */
+/* This thread's writer, busy. Its gate may be closed. */
 FAST struct writer *fast_enter(void) {
     struct writer *writer = etch_writer_;
-    if (UNLIKELY(!writer_try_enter(writer))) {
+    if (UNLIKELY(writer->state != WRITER_READY)) {
         return NULL;
     }
-    if (UNLIKELY(!epoch_is(&writer->gate.epoch))) {
-        writer_stop_being_busy(writer);
-        return NULL;
-    }
+    writer_become_busy(writer);
     return writer;
 }
 
 FAST bool fast_leave(struct writer *writer, bool succeeded) {
-    writer_stop_being_busy(writer);
+    writer_stop_being_busy(writer, WRITER_READY);
     return succeeded;
 }
 
 FAST struct ticks fast_read_clock(const struct writer *writer) {
 #ifdef ETCH_WITHOUT_CLOCK /* for the benchmark, to show what the clock hides */
-    return (struct ticks){.high = LOAD_RELAXED(&writer->gate.ticks_high)};
+    return (struct ticks){.high = (uint32_t)LOAD_RELAXED(&writer->gate.ticks_high)};
 #else
     (void)writer;
     return cpu_read_counter();
 #endif
 }
 
-/* Has the chunk been told the high half of this time? */
-FAST bool fast_knows_time(const struct writer *writer, struct ticks ticks) {
-    return LIKELY(ticks.high == writer->gate.ticks_high);
+/* Whether the gate is open for an event at this time. */
+FAST bool fast_may_pass(const struct writer *writer, struct ticks ticks) {
+    return LIKELY(ticks.high == LOAD_AFTER_BARRIER(&writer->gate.ticks_high));
 }
 
 /* The same for the end of a span, which must also be too short for any trigger. */
 FAST bool fast_may_end(const struct writer *writer, const struct frame *frame, struct ticks ticks) {
-    return LIKELY(ticks.high == writer->gate.untriggered_high) ||
-           (fast_knows_time(writer, ticks) &&
-            LIKELY(ticks_whole(ticks) - ticks_whole(frame->start) <= writer->gate.trigger_ticks));
+    if (LIKELY(ticks.high == LOAD_AFTER_BARRIER(&writer->gate.untriggered_high))) {
+        return true;
+    }
+    return fast_may_pass(writer, ticks) &&
+           LIKELY(ticks_whole(ticks) - ticks_whole(frame->start) <= writer->gate.trigger_ticks);
 }
 
 /* Here and below, stores are atomic only so that the compiler does not join them, which takes more
@@ -132,8 +131,8 @@ FAST bool fast_begin(struct fast_event event, uint64_t marks, uint64_t *token) {
         return false;
     }
     struct ticks ticks = fast_read_clock(writer);
-    struct frame *top = writer->track->top;
-    if (!fast_knows_time(writer, ticks) || UNLIKELY(top == writer->track->last)) {
+    struct frame *top = writer->gate.top;
+    if (!fast_may_pass(writer, ticks) || UNLIKELY(top == writer->gate.last)) {
         return fast_leave(writer, false);
     }
     fast_start_frame(top + 1, event.site_word, ticks);
@@ -142,7 +141,7 @@ FAST bool fast_begin(struct fast_event event, uint64_t marks, uint64_t *token) {
     if (!fast_write(writer, event, ticks.low, true)) {
         return fast_leave(writer, false);
     }
-    writer->track->top++;
+    writer->gate.top++;
     *token = writer->last_token;
     return fast_leave(writer, true);
 }
@@ -153,15 +152,22 @@ FAST bool fast_scope_end(uint64_t token) {
         return false;
     }
     struct ticks ticks = fast_read_clock(writer);
-    struct track *track = writer->track;
-    struct frame *frame = track->top;
+    struct frame *frame = writer->gate.top;
     struct fast_event end = {.site_word = head_of(RECORD_END, WORD_BYTES, 0)};
-    if (UNLIKELY(frame->token != token || !fast_may_end(writer, frame, ticks) ||
+    if (UNLIKELY(!fast_may_end(writer, frame, ticks) || frame->token != token ||
                  !fast_write(writer, end, ticks.low, false))) {
         return fast_leave(writer, false);
     }
-    track->top = frame - 1;
+    writer->gate.top = frame - 1;
     return fast_leave(writer, true);
+}
+
+/* Is this frame the span that the event means? */
+FAST bool fast_means(const struct writer *writer, const struct frame *frame,
+                     struct fast_event event, enum record_kind kind) {
+    uint32_t marks = (frame->token & TOKEN_MARKS) | (kind == RECORD_ARGS ? MARK_BY_HAND : 0);
+    return LIKELY(marks == writer->gate.marks_by_hand) &&
+           LIKELY(site_word_category(frame->site_word) == site_word_category(event.site_word));
 }
 
 /* RECORD_END, RECORD_NEXT or RECORD_ARGS, where the span that it means is the innermost. */
@@ -171,17 +177,13 @@ FAST bool fast_on_innermost(struct fast_event event, enum record_kind kind) {
         return false;
     }
     struct ticks ticks = fast_read_clock(writer);
-    struct track *track = writer->track;
-    struct frame *frame = track->top;
-    uint64_t marks = (frame->token & TOKEN_MARKS) | (kind == RECORD_ARGS ? MARK_BY_HAND : 0);
-    if (UNLIKELY(marks != writer->gate.marks_by_hand ||
-                 site_word_category(frame->site_word) != site_word_category(event.site_word) ||
-                 !fast_may_end(writer, frame, ticks) ||
+    struct frame *frame = writer->gate.top;
+    if (UNLIKELY(!fast_may_end(writer, frame, ticks) || !fast_means(writer, frame, event, kind) ||
                  !fast_write(writer, event, ticks.low, kind == RECORD_NEXT))) {
         return fast_leave(writer, false);
     }
     if (kind == RECORD_END) {
-        track->top = frame - 1;
+        writer->gate.top = frame - 1;
     } else if (kind == RECORD_NEXT) {
         fast_start_frame(frame, event.site_word, ticks);
     }
@@ -196,7 +198,7 @@ FAST bool fast_point(struct fast_event event) {
     }
     struct ticks ticks = fast_read_clock(writer);
     return fast_leave(writer,
-                      fast_knows_time(writer, ticks) && fast_write(writer, event, ticks.low, true));
+                      fast_may_pass(writer, ticks) && fast_write(writer, event, ticks.low, true));
 }
 
 /* Any kind up to RECORD_COUNTER. A begin is one by hand. */

@@ -3,13 +3,26 @@
 #include "record/system.h"
 #include "record/writer.h"
 
-/* Every event reads it, so it has a cache line to itself. Never 0, which is a closed gate. */
+/* Every writer reads it, so it has a cache line to itself. Never 0, which is a closed gate. */
 __attribute__((aligned(64))) uint64_t etch_epoch_ = EPOCH_STEP;
 
 static struct {
     int64_t guests;
     struct retiree *retired;
 } __attribute__((aligned(64))) grace;
+
+void epoch_advance(void) {
+    FETCH_ADD(&etch_epoch_, EPOCH_STEP);
+    writers_close_gates();
+}
+
+void epoch_nudge(void) {
+    uint64_t epoch = epoch_now();
+    while (!COMPARE_SWAP(&etch_epoch_, &epoch,
+                         epoch / EPOCH_STEP * EPOCH_STEP + (epoch + 1) % EPOCH_STEP)) {
+    }
+    writers_close_gates();
+}
 
 void grace_enter(void) {
     FETCH_ADD(&grace.guests, 1);

@@ -2,7 +2,8 @@
  *
  * Every change to the sessions starts a new epoch. A writer marks itself busy, then compares the
  * epoch with the one it knows, and catches up if they differ. So what was unpublished before an
- * epoch is free once each writer is idle or knows that epoch, and no guest is about. */
+ * epoch is free once each writer is idle or knows that epoch, and no guest is about. The fast path
+ * is spared the comparison: whoever starts an epoch closes every writer's gate. */
 #ifndef ETCH_RECORD_GRACE_H
 #define ETCH_RECORD_GRACE_H
 
@@ -14,12 +15,6 @@ static inline uint64_t epoch_now(void) {
     return LOAD_ACQUIRE(&etch_epoch_);
 }
 
-/* By address, so that it is read second, by the comparison itself. */
-static inline bool epoch_is(const uint64_t *known) {
-    uint64_t now = epoch_now();
-    return now == *known;
-}
-
 /* The low bits of an epoch count nudges, so that epoch_next() holds whatever other threads do. */
 #define EPOCH_STEP ((uint64_t)1 << 24)
 
@@ -28,17 +23,10 @@ static inline uint64_t epoch_next(void) {
     return epoch_now() / EPOCH_STEP * EPOCH_STEP + EPOCH_STEP;
 }
 
-static inline void epoch_advance(void) {
-    FETCH_ADD(&etch_epoch_, EPOCH_STEP);
-}
+INTERNAL void epoch_advance(void);
 
 /* From any thread: makes every writer look at the sessions again, though none has changed. */
-static inline void epoch_nudge(void) {
-    uint64_t epoch = epoch_now();
-    while (!COMPARE_SWAP(&etch_epoch_, &epoch,
-                         epoch / EPOCH_STEP * EPOCH_STEP + (epoch + 1) % EPOCH_STEP)) {
-    }
-}
+INTERNAL void epoch_nudge(void);
 
 /* Between these, code that is no busy writer may use the sessions, as a guest. */
 INTERNAL void grace_enter(void);

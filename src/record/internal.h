@@ -44,6 +44,14 @@
 /* Keeps the compiler from moving memory accesses across it, which is all that a signal needs. */
 #define COMPILER_BARRIER() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
+/* A relaxed load that follows a COMPILER_BARRIER() and is used once. Compilers fold a plain load
+ * into its comparison, but never an atomic one. */
+#ifdef ETCH_SANITIZED
+#define LOAD_AFTER_BARRIER(place) LOAD_RELAXED(place)
+#else
+#define LOAD_AFTER_BARRIER(place) (*(place))
+#endif
+
 /* ThreadSanitizer has no fences, and the accesses that these order are hidden from it. */
 #ifdef ETCH_SANITIZED
 #define FENCE_ACQUIRE() COMPILER_BARRIER()

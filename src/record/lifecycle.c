@@ -54,7 +54,7 @@ static RARE void after_fork_in_child(void) {
         errno = saved_errno;
     }
     if (was_idle) {
-        writer_stop_being_busy(writer);
+        writer_stop_being_busy(writer, WRITER_IDLE);
     }
 }
 

@@ -59,8 +59,8 @@ static uint64_t word_of_named_site(const struct etch_site *site, const struct em
     return site_word_of(head_of(site->kind, bytes, number), category, (uint16_t)bytes);
 }
 
-static OUT_OF_LINE uint64_t emit_in_general(struct etch_site *site, const uint64_t *words,
-                                            uint64_t id, bool is_scope) {
+static uint64_t emit_at_site(struct etch_site *site, const uint64_t *words, uint64_t id,
+                             bool is_scope) {
     if (LOAD_ACQUIRE(&site->sessions) == &site->unregistered && etch_site_register(site) == 0) {
         return 0;
     }
@@ -87,6 +87,15 @@ static OUT_OF_LINE uint64_t emit_in_general(struct etch_site *site, const uint64
         STORE_RELEASE(&site->word, word_of_named_site(site, &emission));
     }
     return emit(&emission);
+}
+
+/* What a scope holds if it has no span to end. No frame has it. */
+#define TOKEN_OF_NOTHING ((uint64_t)1)
+
+static OUT_OF_LINE uint64_t emit_in_general(struct etch_site *site, const uint64_t *words,
+                                            uint64_t id, bool is_scope) {
+    uint64_t result = emit_at_site(site, words, id, is_scope);
+    return is_scope && result == 0 ? TOKEN_OF_NOTHING : result;
 }
 
 /* Whatever the fast path does not take. */
@@ -181,7 +190,7 @@ uint64_t etch_site_scope(struct etch_site *site, const uint64_t *words) {
 }
 
 static OUT_OF_LINE void end_scope_slowly(uint64_t token) {
-    if (token && !steady_scope_end(token)) {
+    if (token > TOKEN_OF_NOTHING && !steady_scope_end(token)) {
         emit_scope_end(token);
     }
 }

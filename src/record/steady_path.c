@@ -1,8 +1,9 @@
 #include "record/steady_path.h"
 
 #include "record/clock.h"
-#include "record/fast_path.h"
+#include "record/fast_values.h"
 #include "record/session.h"
+#include "record/writer.h"
 
 enum {
     STAGED_WORDS = 96
@@ -23,11 +24,17 @@ FAST struct writer *steady_enter(void) {
     if (UNLIKELY(!writer_try_enter(writer))) {
         return NULL;
     }
-    if (UNLIKELY(!epoch_is(&writer->gate.steady_epoch))) {
-        writer_stop_being_busy(writer);
+    if (UNLIKELY(writer->gate.steady_epoch != epoch_now())) {
+        writer_stop_being_busy(writer, WRITER_IDLE);
         return NULL;
     }
+    writer_take_top(writer);
     return writer;
+}
+
+FAST bool steady_leave(struct writer *writer, bool succeeded) {
+    writer_rest(writer);
+    return succeeded;
 }
 
 FAST bool wants_cpu_time(const struct writer *writer, const struct category *category) {
@@ -147,10 +154,10 @@ OUT_OF_LINE bool steady_record(struct steady_event *event) {
     unsigned sessions = category_sessions(record.category) & writer->sessions;
     if (UNLIKELY(!sessions || !is_steady(writer, event->site_word, sessions, &record) ||
                  !copy_to_lanes(writer, sessions, &record))) {
-        return fast_leave(writer, false);
+        return steady_leave(writer, false);
     }
     event->id = take_effect(writer, event, sessions, &record);
-    return fast_leave(writer, true);
+    return steady_leave(writer, true);
 }
 
 bool steady_scope_end(uint64_t token) {
@@ -164,8 +171,8 @@ bool steady_scope_end(uint64_t token) {
         .kind = RECORD_END, .bytes = WORD_BYTES, .ticks = clock_ticks(), .words = &header};
     if (UNLIKELY(frame->token != token || may_set_off_trigger(writer, frame, record.ticks) ||
                  !copy_to_lanes(writer, frame_recorded(frame), &record))) {
-        return fast_leave(writer, false);
+        return steady_leave(writer, false);
     }
     writer->track->top--;
-    return fast_leave(writer, true);
+    return steady_leave(writer, true);
 }

@@ -22,7 +22,7 @@ enum {
     TOKENS_APART_BITS = 50,
 };
 
-static const struct writer no_writer = {.is_busy = true};
+static const struct writer no_writer = {.state = WRITER_BUSY};
 
 WRITER_TLS struct writer *etch_writer_ = (struct writer *)&no_writer;
 
@@ -55,7 +55,7 @@ static struct writer *adopt_writer(uint32_t tid) {
         if (is_gone && COMPARE_SWAP(&writer->tenancy, &tenancy, tid)) {
             FETCH_ADD(&writers.leaving_count, -(int64_t)is_leaving);
             /* Acquire: pairs with the release that ended the old thread's last event. */
-            (void)LOAD_ACQUIRE(&writer->is_busy);
+            (void)LOAD_ACQUIRE(&writer->state);
             return writer;
         }
     }
@@ -77,8 +77,13 @@ static struct writer *create_writer(uint32_t tid) {
     return writer;
 }
 
+static void close_fast_gate(struct writer *writer) {
+    STORE_RELAXED(&writer->gate.ticks_high, GATE_CLOSED);
+    STORE_RELAXED(&writer->gate.untriggered_high, GATE_CLOSED);
+}
+
 static void close_gate(struct writer *writer) {
-    writer->gate.epoch = 0;
+    close_fast_gate(writer);
     writer->gate.steady_epoch = 0;
 }
 
@@ -104,8 +109,9 @@ static RARE struct writer *take_writer(void) {
     writer->tid = tid;
     writer->has_given_name = false;
     writer->named_ticks = 0;
+    writer->gate.top = NULL;
     forget_declarations(writer);
-    writer_stop_being_busy(writer);
+    writer_stop_being_busy(writer, WRITER_IDLE);
 
     struct writer *taken_by_handler = (struct writer *)&no_writer;
     if (!COMPARE_SWAP(&etch_writer_, &taken_by_handler, writer)) {
@@ -148,6 +154,7 @@ struct writer *writer_enter(void) {
         return NULL;
     }
     close_gate(writer);
+    writer_take_top(writer);
     uint64_t epoch = epoch_now();
     if (writer->epoch != epoch) {
         catch_up(writer, epoch);
@@ -181,27 +188,33 @@ static void open_fast_gate(struct writer *writer) {
         lane->declared_fiber != writer->track->fiber || clock_kind() == FILE_CLOCK_MONOTONIC) {
         return;
     }
-    writer->gate.epoch = writer->epoch;
     writer->gate.block = lane->current.block;
-    writer->gate.ticks_high = (uint32_t)lane->ticks_high;
-    bool has_triggers = writer->gate.trigger_ticks != UINT64_MAX;
-    writer->gate.untriggered_high = writer->gate.ticks_high ^ (uint32_t)has_triggers << 31;
+    writer->gate.last = writer->track->last;
     uint64_t marks = marks_of(writer->sessions, writer->sessions);
     writer->gate.marks_by_hand = marks | MARK_BY_HAND;
     writer->last_token = (writer->last_token & ~(uint64_t)TOKEN_MARKS) | marks;
+
+    /* Pairs with writers_close_gates(): that comes after these stores, or its epoch is seen. */
+    if (writer->gate.trigger_ticks == UINT64_MAX) {
+        STORE(&writer->gate.untriggered_high, lane->ticks_high);
+    }
+    STORE(&writer->gate.ticks_high, lane->ticks_high);
+    if (LOAD(&etch_epoch_) != writer->epoch) {
+        close_fast_gate(writer);
+    }
 }
 
 void writer_leave(struct writer *writer) {
     if (writer->sessions && !lifecycle_is_forking() && open_steady_gate(writer)) {
         open_fast_gate(writer);
     }
-    writer_stop_being_busy(writer);
+    writer_rest(writer);
 }
 
 OUT_OF_LINE bool writer_make_room(struct writer *writer, unsigned sessions, size_t bytes,
                                   uint64_t ticks) {
     int saved_errno = errno;
-    writer->gate.epoch = 0;
+    close_fast_gate(writer);
     writer_refresh_name(writer, ticks);
     bool has_room = true;
     FOR_EACH_LANE(lane, writer, sessions) {
@@ -216,10 +229,10 @@ OUT_OF_LINE bool writer_make_room(struct writer *writer, unsigned sessions, size
 
 void writer_recover(void) {
     struct writer *writer = writer_of_thread();
-    if (writer && LOAD_RELAXED(&writer->is_busy)) {
+    if (writer && LOAD_RELAXED(&writer->state) == WRITER_BUSY) {
         forget_declarations(writer);
         STORE_RELAXED(&writer->epoch, 0); /* it may have been catching up */
-        writer_stop_being_busy(writer);
+        writer_stop_being_busy(writer, WRITER_IDLE);
     }
 }
 
@@ -322,18 +335,25 @@ void writers_reset_after_fork(void) {
             writer->tenancy = writer->tid;
         } else {
             /* Its thread stayed behind, perhaps in the middle of growing its stack. */
-            writer->own.frames = writer->is_busy ? NULL : writer->own.frames;
-            writer->is_busy = false;
+            writer->own.frames = writer->state == WRITER_BUSY ? NULL : writer->own.frames;
+            writer->state = WRITER_IDLE;
             writer->tenancy = TENANCY_GONE;
             writers.leaving_count++;
         }
     }
 }
 
+void writers_close_gates(void) {
+    for (struct writer *writer = LOAD(&writers.newest); writer; writer = writer->older) {
+        STORE(&writer->gate.ticks_high, GATE_CLOSED);
+        STORE(&writer->gate.untriggered_high, GATE_CLOSED);
+    }
+}
+
 uint64_t writers_oldest_epoch(void) {
     uint64_t oldest = UINT64_MAX;
     for (const struct writer *writer = LOAD(&writers.newest); writer; writer = writer->older) {
-        if (LOAD_ACQUIRE(&writer->is_busy)) {
+        if (LOAD_ACQUIRE(&writer->state) == WRITER_BUSY) {
             oldest = lesser(oldest, LOAD_ACQUIRE(&writer->epoch));
         }
     }

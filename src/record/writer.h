@@ -1,30 +1,41 @@
 /* A thread's recording state.
  *
  * A thread is busy while it records. A signal handler that finds it so drops its event, and that
- * flag is all the protection that the state needs. Writers are never freed: when a thread is gone,
+ * is all the protection that the state needs. Writers are never freed: when a thread is gone,
  * a new one adopts its writer, lanes and all. */
 #ifndef ETCH_RECORD_WRITER_H
 #define ETCH_RECORD_WRITER_H
 
 #include "record/lane.h"
 
-/* What the shortcuts may assume, as long as the epoch that goes with it is the current one. */
+#define GATE_CLOSED UINT64_MAX
+
+/* What the shortcuts may assume. */
 struct gate {
     /* For the fast path: there is a single session, which wants nothing special, and its chunk is
-     * on this track. 0 when closed. */
-    uint64_t epoch;
+     * on this track and has been told this high half of the time. Any thread may close these two,
+     * so one comparison tells an event all of that, and that the epoch is the same. */
+    uint64_t ticks_high;
+    uint64_t untriggered_high; /* closed also if the session has triggers */
     struct block_header *block;
-    uint32_t ticks_high;
-    uint32_t untriggered_high; /* the same without triggers; else one that is decades away */
-    uint64_t marks_by_hand;    /* of a frame that the fast path pushed for ETCH_BEGIN */
+    struct frame *top; /* unless NULL, the track's own is out of date: see writer_take_top() */
+    struct frame *last;
+    uint64_t marks_by_hand; /* of a frame that the fast path pushed for ETCH_BEGIN */
 
-    /* For the steady path too: lanes and frames are up to date, and every file has every site. */
+    /* For the steady path too, as long as this is the epoch: lanes and frames are up to date, and
+     * every file has every site. */
     uint64_t steady_epoch;
     uint64_t trigger_ticks; /* a span that is longer may set off a trigger */
 };
 
+enum writer_state {
+    WRITER_READY = 0, /* idle, and the fast path is worth a try */
+    WRITER_IDLE,
+    WRITER_BUSY
+};
+
 struct writer {
-    bool is_busy;
+    uint8_t state; /* other threads read it */
     struct gate gate;
     struct track *track; /* `own`, or a fiber's */
     uint64_t last_token;
@@ -61,18 +72,39 @@ SHARED_VARIABLE WRITER_TLS struct writer *etch_writer_;
 /* This thread's writer as it is, or NULL if it has none yet. */
 INTERNAL struct writer *writer_of_thread(void);
 
+static inline void writer_become_busy(struct writer *writer) {
+    STORE_RELAXED(&writer->state, WRITER_BUSY);
+    /* Pairs with system_barrier() in grace_collect(): the state is seen, or the new epoch is. */
+    COMPILER_BARRIER();
+}
+
 static inline bool writer_try_enter(struct writer *writer) {
-    if (UNLIKELY(writer->is_busy)) { /* no other thread writes it */
+    if (UNLIKELY(writer->state == WRITER_BUSY)) {
         return false;
     }
-    STORE_RELAXED(&writer->is_busy, true);
-    /* Pairs with system_barrier() in grace_collect(): the flag is seen, or the new epoch is. */
-    COMPILER_BARRIER();
+    writer_become_busy(writer);
     return true;
 }
 
-static inline void writer_stop_being_busy(struct writer *writer) {
-    STORE_RELEASE(&writer->is_busy, false);
+static inline void writer_stop_being_busy(struct writer *writer, enum writer_state state) {
+    STORE_RELEASE(&writer->state, state);
+}
+
+/* The fast path keeps the running track's top in the gate, which saves it a load. Any other path
+ * takes it back first. A longjmp may cut this short anywhere. */
+static inline void writer_take_top(struct writer *writer) {
+    if (writer->gate.top) {
+        writer->track->top = writer->gate.top;
+        COMPILER_BARRIER();
+        writer->gate.top = NULL;
+    }
+}
+
+/* Gives the top back, and stops being busy. */
+static inline void writer_rest(struct writer *writer) {
+    writer->gate.top = writer->track->top;
+    bool is_open = LOAD_RELAXED(&writer->gate.ticks_high) != GATE_CLOSED;
+    writer_stop_being_busy(writer, is_open ? WRITER_READY : WRITER_IDLE);
 }
 
 /* With no marks. */
@@ -97,6 +129,8 @@ INTERNAL void writer_refresh_name(struct writer *writer, uint64_t ticks);
 INTERNAL void writers_start(void);
 INTERNAL void writers_stop(void);
 INTERNAL void writers_reset_after_fork(void);
+/* From any thread, once it has started an epoch. */
+INTERNAL void writers_close_gates(void);
 /* The oldest epoch that a busy writer may be working from. */
 INTERNAL uint64_t writers_oldest_epoch(void);
 

@@ -69,13 +69,13 @@
 #define ETCH_SCOPE_(number, category, ...)                                                    \
     ETCH_SCOPE_AS_(ETCH_JOIN_(etch_site_, number), ETCH_JOIN_(etch_scope_, number), category, \
                    "" ETCH_FIRST_(__VA_ARGS__, ~), __VA_ARGS__)
-#define ETCH_SCOPE_AS_(site, token, category, name, ...)                                \
-    ETCH_SITE_(site, ETCH_KIND_BEGIN_, category, name, __VA_ARGS__);                    \
-    __attribute__((cleanup(etch_scope_leave_), unused)) const uint64_t token =          \
-        etch_site_on_(&site, ETCH_HAS_VALUES_(__VA_ARGS__))                             \
-            ? ETCH_CALL_(etch_site_scope_(&site, ETCH_TYPES_(__VA_ARGS__), ETCH_WORDS_, \
-                                          ETCH_WORD_COUNT_),                            \
-                         __VA_ARGS__)                                                   \
+#define ETCH_SCOPE_AS_(site, token, category, name, ...)                                    \
+    ETCH_SITE_(site, ETCH_KIND_BEGIN_, category, name, __VA_ARGS__);                        \
+    __attribute__((cleanup(etch_scope_leave_), unused)) const uint64_t token =              \
+        etch_site_on_(&site, ETCH_HAS_VALUES_(__VA_ARGS__))                                 \
+            ? ETCH_CALL_(etch_never_zero_(etch_site_scope_(&site, ETCH_TYPES_(__VA_ARGS__), \
+                                                           ETCH_WORDS_, ETCH_WORD_COUNT_)), \
+                         __VA_ARGS__)                                                       \
             : 0
 
 #define ETCH_POINT_(kind, category, name, call, ...)                                       \

@@ -101,7 +101,7 @@ struct etch_site {
 ETCH_API_ int32_t etch_site_register(struct etch_site *site) ETCH_STUB_((void)site; return 0;);
 
 /* `words` holds one word for each value, or two for a string or a 128-bit number. A scope's entry
- * returns its token. An event is of any kind up to ETCH_KIND_COUNTER_. */
+ * returns its token, which is never 0. An event is of any kind up to ETCH_KIND_COUNTER_. */
 ETCH_API_ uint64_t etch_site_scope(struct etch_site *site, const uint64_t *words)
     ETCH_STUB_((void)site; (void)words; return 0;);
 ETCH_API_ void etch_site_event(struct etch_site *site, const uint64_t *words)
@@ -176,6 +176,14 @@ ETCH_INLINE_ void etch_site_event_(struct etch_site *site, int kind, const uint6
     } else if (kind == ETCH_KIND_INSTANT_) {
         etch_site_plain_instant(site);
     }
+}
+
+/* Tells the compiler so, and a scope that is on then ends without a test. */
+ETCH_INLINE_ uint64_t etch_never_zero_(uint64_t token) {
+    if (token == 0) {
+        __builtin_unreachable();
+    }
+    return token;
 }
 
 ETCH_INLINE_ void etch_scope_leave_(const uint64_t *token) {
