@@ -14,6 +14,10 @@
 
 #include <etch/etch.h>
 
+/* Makes the compiler forget how it got a value. It then keeps no older one alive to get it again,
+ * and does not join the stores on each side, which takes more instructions than it saves. */
+#define SETTLE(variable) __asm__("" : "+r"(variable))
+
 /* Sizes in a site's word that fit in no chunk. */
 enum {
     SITE_HAS_STRINGS = 0x4000,
@@ -41,7 +45,7 @@ struct fast_event {
 /* This thread's writer, busy. Its gate may be closed. */
 FAST struct writer *fast_enter(void) {
     struct writer *writer = etch_writer_;
-    if (UNLIKELY(writer->state != WRITER_READY)) {
+    if (UNLIKELY(writer->state != writer_ready(writer))) {
         return NULL;
     }
     writer_become_busy(writer);
@@ -49,7 +53,7 @@ FAST struct writer *fast_enter(void) {
 }
 
 FAST bool fast_leave(struct writer *writer, bool succeeded) {
-    writer_stop_being_busy(writer, WRITER_READY);
+    writer_stop_being_busy(writer, writer_ready(writer));
     return succeeded;
 }
 
@@ -76,12 +80,60 @@ FAST bool fast_may_end(const struct writer *writer, const struct frame *frame, s
            LIKELY(ticks_whole(ticks) - ticks_whole(frame->start) <= writer->gate.trigger_ticks);
 }
 
-/* Here and below, stores are atomic only so that the compiler does not join them, which takes more
- * instructions than it saves. */
 FAST void fast_start_frame(struct frame *frame, uint64_t site_word, struct ticks ticks) {
     frame->site_word = site_word;
-    STORE_RELAXED(&frame->start.low, ticks.low);
+    STORE_RELAXED(&frame->start.low, ticks.low); /* atomic only so that they are not joined */
     STORE_RELAXED(&frame->start.high, ticks.high);
+}
+
+/* Room in a chunk, known by where it ends. */
+struct fast_room {
+    char *block;
+    size_t end;
+    size_t bytes;
+};
+
+/* For one store. With a constant size, that adds up its own address for nothing. */
+FAST uint64_t *fast_word(struct fast_room *room, size_t number) {
+    if (__builtin_constant_p(room->bytes)) {
+        SETTLE(room->end);
+    }
+    return (uint64_t *)(room->block + room->end - room->bytes) + number;
+}
+
+FAST void fast_fill(struct fast_room *room, struct fast_event event, uint32_t ticks_low) {
+    bool has_strings = event.shape == SHAPE_STRING || event.shape == SHAPE_MIXED;
+    uint32_t head = (uint32_t)event.site_word + (has_strings ? head_of(0, room->bytes, 0) : 0);
+    ((struct record_header *)fast_word(room, 0))->head = head;
+    ((struct record_header *)fast_word(room, 0))->ticks = ticks_low;
+    if (event.shape == SHAPE_WORD) {
+        *fast_word(room, 1) = event.pair.first;
+    } else if (event.shape == SHAPE_PAIR) {
+        *fast_word(room, 1) = event.pair.first;
+        *fast_word(room, 2) = event.pair.second;
+    } else if (event.shape == SHAPE_STRING) {
+        const char *text = (const char *)(uintptr_t)event.pair.first;
+        fast_put_string(fast_word(room, 1), text, event.pair.second);
+    } else if (event.shape == SHAPE_WORDS) {
+        fast_copy_words(fast_word(room, 1), event.words, room->bytes / WORD_BYTES - 1);
+    }
+}
+
+/* The record's bytes. Mixed values are measured by copying them to where they will lie. */
+FAST size_t fast_measure(struct fast_event event, char *block, size_t used) {
+    if (event.shape == SHAPE_WORDS) {
+        return site_word_bytes(event.site_word);
+    }
+    if (event.shape == SHAPE_STRING) {
+        return 2 * WORD_BYTES + round_to_words(event.pair.second);
+    }
+    if (event.shape == SHAPE_MIXED) {
+        uint64_t *start = (uint64_t *)(block + used);
+        const uint64_t *end =
+            fast_copy_values(start + 1, block + BLOCK_BYTES, event.words, event.types);
+        return end ? (size_t)(end - start) * WORD_BYTES : BLOCK_BYTES;
+    }
+    return WORD_BYTES * (1 + event.shape);
 }
 
 /* Writes the record and commits it. */
@@ -89,37 +141,14 @@ FAST bool fast_write(const struct writer *writer, struct fast_event event, uint3
                      bool counts) {
     struct block_header *block = writer->gate.block;
     uint64_t commit = LOAD_RELAXED(&block->commit);
-    uint64_t *out = (uint64_t *)((char *)block + commit_used(commit));
-    uint32_t head = (uint32_t)event.site_word;
-    size_t bytes = WORD_BYTES * (1 + event.shape);
-    if (event.shape == SHAPE_WORDS) {
-        bytes = site_word_bytes(event.site_word);
-    } else if (event.shape == SHAPE_STRING) {
-        bytes = 2 * WORD_BYTES + round_to_words(event.pair.second);
-        head += head_of(0, bytes, 0);
-    } else if (event.shape == SHAPE_MIXED) {
-        const uint64_t *end =
-            fast_copy_values(out + 1, (char *)block + BLOCK_BYTES, event.words, event.types);
-        bytes = end ? (size_t)(end - out) * WORD_BYTES : BLOCK_BYTES;
-        head += head_of(0, bytes, 0);
-    }
+    size_t bytes = fast_measure(event, (char *)block, commit_used(commit));
     commit += bytes + (counts ? COMMIT_ONE_EVENT : 0);
+    SETTLE(commit);
     if (UNLIKELY(commit_used(commit) > BLOCK_BYTES)) {
         return false;
     }
-    struct record_header *header = (struct record_header *)out;
-    STORE_RELAXED(&header->head, head);
-    STORE_RELAXED(&header->ticks, ticks_low);
-    if (event.shape == SHAPE_WORD) {
-        out[1] = event.pair.first;
-    } else if (event.shape == SHAPE_PAIR) {
-        STORE_RELAXED(&out[1], event.pair.first);
-        STORE_RELAXED(&out[2], event.pair.second);
-    } else if (event.shape == SHAPE_STRING) {
-        fast_put_string(out + 1, (const char *)(uintptr_t)event.pair.first, event.pair.second);
-    } else if (event.shape == SHAPE_WORDS) {
-        fast_copy_words(out + 1, event.words, bytes / WORD_BYTES - 1);
-    }
+    SETTLE(commit); /* or the record's place is worked out early, in one register too many */
+    fast_fill(&(struct fast_room){(char *)block, commit_used(commit), bytes}, event, ticks_low);
     STORE_RELEASE(&block->commit, commit); /* release: as block_commit() */
     return true;
 }
@@ -131,18 +160,19 @@ FAST bool fast_begin(struct fast_event event, uint64_t marks, uint64_t *token) {
         return false;
     }
     struct ticks ticks = fast_read_clock(writer);
-    struct frame *top = writer->gate.top;
-    if (!fast_may_pass(writer, ticks) || UNLIKELY(top == writer->gate.last)) {
+    struct frame *frame = writer->gate.top + 1;
+    SETTLE(frame);
+    if (!fast_may_pass(writer, ticks) || UNLIKELY(frame > writer->gate.last)) {
         return fast_leave(writer, false);
     }
-    fast_start_frame(top + 1, event.site_word, ticks);
-    writer->last_token += TOKEN_STEP;
-    top[1].token = writer->last_token | marks;
+    fast_start_frame(frame, event.site_word, ticks);
     if (!fast_write(writer, event, ticks.low, true)) {
         return fast_leave(writer, false);
     }
-    writer->gate.top++;
-    *token = writer->last_token;
+    *token = writer->last_token += TOKEN_STEP;
+    frame->token = *token | marks;
+    COMPILER_BARRIER(); /* for a longjmp: the frame is whole before it counts */
+    writer->gate.top = frame;
     return fast_leave(writer, true);
 }
 

@@ -20,6 +20,8 @@
 #define SHARED_VARIABLE extern __attribute__((visibility("hidden")))
 
 #define FAST static inline __attribute__((always_inline))
+/* For the commonest entries: each then takes the fewest lines of the instruction cache. */
+#define HOT __attribute__((aligned(64)))
 #define OUT_OF_LINE __attribute__((noinline))
 /* For what runs once in a while: it is compiled for size, and so is what only it calls. */
 #define RARE __attribute__((cold))

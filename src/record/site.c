@@ -141,15 +141,15 @@ FAST uint64_t begin_scope(struct etch_site *site, enum shape shape, uint64_t fir
                : emit_registers(site, event, true);
 }
 
-uint64_t etch_site_plain_scope(struct etch_site *site) {
+HOT uint64_t etch_site_plain_scope(struct etch_site *site) {
     return begin_scope(site, SHAPE_NONE, 0, 0);
 }
 
-uint64_t etch_site_word_scope(struct etch_site *site, uint64_t word) {
+HOT uint64_t etch_site_word_scope(struct etch_site *site, uint64_t word) {
     return begin_scope(site, SHAPE_WORD, word, 0);
 }
 
-uint64_t etch_site_pair_scope(struct etch_site *site, uint64_t first, uint64_t second) {
+HOT uint64_t etch_site_pair_scope(struct etch_site *site, uint64_t first, uint64_t second) {
     return begin_scope(site, SHAPE_PAIR, first, second);
 }
 
@@ -195,7 +195,7 @@ static OUT_OF_LINE void end_scope_slowly(uint64_t token) {
     }
 }
 
-void etch_scope_end(uint64_t token) {
+HOT void etch_scope_end(uint64_t token) {
     if (UNLIKELY(!fast_scope_end(token))) {
         end_scope_slowly(token);
     }
@@ -209,19 +209,19 @@ FAST void record_event(struct etch_site *site, enum record_kind kind, enum shape
     }
 }
 
-void etch_site_plain_begin(struct etch_site *site) {
+HOT void etch_site_plain_begin(struct etch_site *site) {
     record_event(site, RECORD_BEGIN, SHAPE_NONE, 0);
 }
 
-void etch_site_plain_end(struct etch_site *site) {
+HOT void etch_site_plain_end(struct etch_site *site) {
     record_event(site, RECORD_END, SHAPE_NONE, 0);
 }
 
-void etch_site_plain_next(struct etch_site *site) {
+HOT void etch_site_plain_next(struct etch_site *site) {
     record_event(site, RECORD_NEXT, SHAPE_NONE, 0);
 }
 
-void etch_site_plain_instant(struct etch_site *site) {
+HOT void etch_site_plain_instant(struct etch_site *site) {
     record_event(site, RECORD_INSTANT, SHAPE_NONE, 0);
 }
 

@@ -28,14 +28,14 @@ struct gate {
     uint64_t trigger_ticks; /* a span that is longer may set off a trigger */
 };
 
-enum writer_state {
-    WRITER_READY = 0, /* idle, and the fast path is worth a try */
+/* A writer's state is one of these, or writer_ready(). */
+enum {
     WRITER_IDLE,
     WRITER_BUSY
 };
 
 struct writer {
-    uint8_t state; /* other threads read it */
+    uintptr_t state; /* other threads read it */
     struct gate gate;
     struct track *track; /* `own`, or a fiber's */
     uint64_t last_token;
@@ -72,6 +72,12 @@ SHARED_VARIABLE WRITER_TLS struct writer *etch_writer_;
 /* This thread's writer as it is, or NULL if it has none yet. */
 INTERNAL struct writer *writer_of_thread(void);
 
+/* Idle, and the fast path is worth a try. Any third value would do, but Intel's processors join a
+ * branch with a comparison of memory only if the other side is a register. */
+static inline uintptr_t writer_ready(const struct writer *writer) {
+    return (uintptr_t)writer;
+}
+
 static inline void writer_become_busy(struct writer *writer) {
     STORE_RELAXED(&writer->state, WRITER_BUSY);
     /* Pairs with system_barrier() in grace_collect(): the state is seen, or the new epoch is. */
@@ -86,7 +92,7 @@ static inline bool writer_try_enter(struct writer *writer) {
     return true;
 }
 
-static inline void writer_stop_being_busy(struct writer *writer, enum writer_state state) {
+static inline void writer_stop_being_busy(struct writer *writer, uintptr_t state) {
     STORE_RELEASE(&writer->state, state);
 }
 
@@ -104,7 +110,7 @@ static inline void writer_take_top(struct writer *writer) {
 static inline void writer_rest(struct writer *writer) {
     writer->gate.top = writer->track->top;
     bool is_open = LOAD_RELAXED(&writer->gate.ticks_high) != GATE_CLOSED;
-    writer_stop_being_busy(writer, is_open ? WRITER_READY : WRITER_IDLE);
+    writer_stop_being_busy(writer, is_open ? writer_ready(writer) : WRITER_IDLE);
 }
 
 /* With no marks. */

@@ -68,8 +68,30 @@ static void never_read_past_their_end(void) {
     for (size_t length = 0; length < 600; length++) {
         end[-1] = 'x';
         ETCH_INSTANT("app", "counted", "text", etch_str(end - length, length));
+        ETCH_SCOPE("app", "counted", "text", etch_str(end - length, length));
         end[-1] = '\0';
         ETCH_INSTANT("app", "terminated", "text", end - 1 - length);
+        ETCH_SCOPE("app", "terminated", "text", end - 1 - length);
+    }
+}
+
+static void lone_string(void) {
+    for (int use = 0; use < 2; use++) {
+        ETCH_SCOPE("app", "lone", "text", argument(0));
+    }
+}
+
+/* Each way of passing values, after runs of uneven length, so each meets a chunk's end at every
+ * distance. */
+static void shapes_across_chunks(void) {
+    for (int number = 0; number < number_argument(0); number++) {
+        tick(number % 7);
+        ETCH_SCOPE("app", "word", "a", number);
+        ETCH_SCOPE("app", "pair", "a", number, "b", -number);
+        ETCH_SCOPE("app", "string", "a", etch_str("abcdefghijklmnopq", (size_t)number % 18));
+        ETCH_SCOPE("app", "words", "a", number, "b", -number, "c", 3);
+        ETCH_SCOPE("app", "mixed", "a", "text", "b", number);
+        ETCH_INSTANT("app", "instant", "a", number);
     }
 }
 
@@ -110,4 +132,5 @@ static void exception() {
 #endif
 
 SCENARIOS(SCENARIO(numbers), SCENARIO(strings), SCENARIO(copied_at_the_call),
-          SCENARIO(never_read_past_their_end), SCENARIO(given_texts), CXX_SCENARIOS);
+          SCENARIO(never_read_past_their_end), SCENARIO(lone_string),
+          SCENARIO(shapes_across_chunks), SCENARIO(given_texts), CXX_SCENARIOS);

@@ -56,8 +56,31 @@ class ValuesTest(RecordingTest):
         self.record("never_read_past_their_end")
         self.assertEqual(
             sorted(each.args["text"] for each in self.slices()),
-            ["x" * (index // 2) for index in range(1200)],
+            ["x" * (index // 4) for index in range(2400)],
         )
+
+    def test_a_lone_string_may_be_null_or_too_long(self):
+        self.record("lone_string")
+        self.assert_values("lone", "text=NULL")
+        self.record("lone_string", "a" * 5000)
+        self.assert_values("lone", "text=" + "a" * BUDGET_BYTES + CUT)
+
+    def test_values_of_every_shape_are_whole_at_the_ends_of_chunks(self):
+        rounds = 4000
+        self.record("shapes_across_chunks", rounds)
+        expected = []
+        for number in range(rounds):
+            expected += [
+                ("word", 0, f"{number}"),
+                ("pair", 1, f"{number} {-number}"),
+                ("string", 2, "abcdefghijklmnopq"[: number % 18]),
+                ("words", 3, f"{number} {-number} 3"),
+                ("mixed", 4, f"text {number}"),
+                ("instant", 5, f"{number}"),
+            ]
+        found = [(each.name, each.depth, " ".join(each.args.values())) for each in self.slices()]
+        self.assertEqual(found, expected)
+        self.assertEqual(self.info()["incomplete"], 0)
 
     def test_an_event_holds_4_kib_of_strings(self):
         first, second = "a" * 3000, "b" * (BUDGET_BYTES - 3000)
