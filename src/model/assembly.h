@@ -2,7 +2,8 @@
  *
  *   builder.c   routes each event
  *   sieve.c     lets go of the events that the selection does not need
- *   waiting.c   sorts and pairs the events of a track that came in any order
+ *   waiting.c   holds the events of each track, which come in any order, and replays them
+ *   turns.c     pairs those events, and finds their order
  *   async.c     pairs async events by id, and lays them out on tracks
  *   joining.c   adds what an end carries to its begin
  *   nesting.c   the one stack machine: parents, depth and self time
@@ -24,19 +25,32 @@ struct attachments {
     uint32_t first_link; /* in builder.link_ends, or NONE */
 };
 
+/* What only some waiting events have. */
+struct extras {
+    struct attachments attached;
+    uint32_t async_origin; /* in builder.async_origins, or NONE */
+};
+
+/* Most of the memory that reading takes is these. */
 struct waiting_event {
     int64_t time_ns;
     int64_t duration_ns;
     int64_t cpu_ns;
-    int64_t rank; /* among events of one time, the larger goes first */
     string_id category;
     string_id name;
-    struct attachments attached;
-    uint32_t begin_depth;  /* of a begin or instant, its place on the stack of begins from 1 */
-    uint32_t async_origin; /* in builder.async_origins, or NONE */
+    uint32_t extras; /* in builder.extras, or NONE */
     uint8_t kind;
     uint8_t flags;
 };
+
+/* An event's place in the replay of its track. Events are known by their index on the track. */
+struct turn {
+    uint32_t event;
+    uint32_t ranked_as;   /* among events of one time it goes as this one would, or NONE */
+    uint32_t begin_depth; /* of a begin or instant, its place on the stack of begins from 1 */
+};
+
+typedef VECTOR(struct turn) turn_vector;
 
 struct waiting_track {
     VECTOR(struct waiting_event) events;
@@ -107,6 +121,7 @@ struct builder {
 
     VECTOR(struct waiting_track) waiting; /* by track */
     VECTOR(track_id) waiting_tracks;      /* those that are in use */
+    VECTOR(struct extras) extras;
     arg_vector args;
     VECTOR(struct identified_event) async_events;
     VECTOR(struct async_origin) async_origins;
@@ -144,9 +159,17 @@ bool sieve_admit(struct builder *builder, const struct event *event, int64_t dur
 struct waiting_track *waiting_track(struct builder *builder, track_id track);
 /* The caller fills in the rest in place, which is faster than a copy of what was just written. */
 struct waiting_event *waiting_add(struct builder *builder, track_id track, enum event_kind kind);
+/* Returns their index. */
+uint32_t waiting_add_extras(struct builder *builder, struct attachments attached,
+                            uint32_t async_origin);
+void waiting_warn(struct builder *builder, const char *kind, track_id track,
+                  const struct waiting_event *event, const char *what);
 /* Both leave the shared tracks waiting, as long as there are any. */
 void waiting_flush(struct builder *builder);
 void waiting_discard(struct builder *builder);
+
+/* turns.c: gives each begin its duration, and lists every event but the ends, outer spans first. */
+void turns_find(struct builder *builder, track_id track, turn_vector *turns);
 
 /* async.c: moves the async events to waiting tracks. */
 void async_flush(struct builder *builder);

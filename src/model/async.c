@@ -91,8 +91,8 @@ static size_t put_on_lane(struct pairing *pairing, track_id track,
         .cpu_ns = UNKNOWN,
         .category = event->category,
         .name = event->name,
-        .attached = event->attached,
-        .async_origin = (uint32_t)builder->async_origins.count,
+        .extras =
+            waiting_add_extras(builder, event->attached, (uint32_t)builder->async_origins.count),
         .kind = kind,
         .flags = event->flags & ~(EVENT_MAY_BE_STRAY | EVENT_BEFORE_LOSS),
     };
@@ -170,7 +170,8 @@ static void end_span(struct pairing *pairing, uint32_t group_number,
     struct group *group = &pairing->groups.items[group_number];
     track_id track = pairing->lanes.items[group->lane].track;
     struct waiting_event *span = &builder->waiting.items[track].events.items[begin->waiting_index];
-    struct async_origin *origin = &builder->async_origins.items[span->async_origin];
+    struct extras *extras = &builder->extras.items[span->extras];
+    struct async_origin *origin = &builder->async_origins.items[extras->async_origin];
     span->duration_ns = event->time_ns - span->time_ns;
     if (is_doubtful(pairing, begin, origin->begin_thread, event)) {
         span->flags |= EVENT_ABANDONED;
@@ -180,7 +181,7 @@ static void end_span(struct pairing *pairing, uint32_t group_number,
             "are used again, so its end is not certain; it is incomplete",
             builder_source_name(builder), catalog_text(builder->catalog, event->name));
     } else {
-        builder_join_attachments(builder, &span->attached, &event->attached);
+        builder_join_attachments(builder, &extras->attached, &event->attached);
         origin->end_thread = event->thread;
     }
     extent_include(&catalog_track(builder->catalog, track)->life, event->time_ns);

@@ -96,7 +96,11 @@ static void add_to_track(struct builder *builder, const struct event *event, int
     waiting->category = event->category;
     waiting->name = event->name;
     waiting->flags = event->flags;
-    attach(builder, event, &builder->args, &waiting->attached);
+    struct attachments attached = {0};
+    attach(builder, event, &builder->args, &attached);
+    if (attached.arg_count > 0 || attached.first_link != NONE) {
+        waiting->extras = waiting_add_extras(builder, attached, NONE);
+    }
 }
 
 static struct identified_event identify(struct builder *builder, const struct event *event,

@@ -1,12 +1,5 @@
-/* Puts the events of a track in order, pairs begins with ends, and replays them as nested spans. */
-#include "base/sort.h"
+/* Holds the events of each track until their source ends, and then replays them as nested spans. */
 #include "model/assembly.h"
-
-enum {
-    RANK_OF_INSTANT = -1,
-    RANK_OF_LINK = -2,
-    RANK_BY_PLACE = -3 /* yet to be taken from the begin before it */
-};
 
 struct waiting_track *waiting_track(struct builder *builder, track_id track) {
     VECTOR_EXTEND(&builder->waiting, (size_t)track + 1);
@@ -24,24 +17,24 @@ struct waiting_event *waiting_add(struct builder *builder, track_id track, enum 
         waiting->has_pairs = true;
         waiting->unended += kind == EVENT_BEGIN ? 1 : -1;
     }
-    VECTOR_PUSH(&waiting->events, (struct waiting_event){.async_origin = NONE, .kind = kind});
+    VECTOR_PUSH(&waiting->events, (struct waiting_event){.extras = NONE, .kind = kind});
     return VECTOR_LAST(&waiting->events);
 }
 
-static bool is_earlier(const void *a, const void *b, const void *context) {
-    (void)context;
-    return ((const struct waiting_event *)a)->time_ns < ((const struct waiting_event *)b)->time_ns;
+uint32_t waiting_add_extras(struct builder *builder, struct attachments attached,
+                            uint32_t async_origin) {
+    VECTOR_PUSH(&builder->extras, (struct extras){attached, async_origin});
+    return (uint32_t)builder->extras.count - 1;
 }
 
-static bool goes_first(const void *a_item, const void *b_item, const void *context) {
-    (void)context;
-    const struct waiting_event *a = a_item;
-    const struct waiting_event *b = b_item;
-    return a->time_ns != b->time_ns ? a->time_ns < b->time_ns : a->rank > b->rank;
+static const struct extras *extras_of(const struct builder *builder,
+                                      const struct waiting_event *event) {
+    static const struct extras none = {.attached.first_link = NONE, .async_origin = NONE};
+    return event->extras == NONE ? &none : &builder->extras.items[event->extras];
 }
 
-static void warn_of(struct builder *builder, const char *kind, track_id track,
-                    const struct waiting_event *event, const char *what) {
+void waiting_warn(struct builder *builder, const char *kind, track_id track,
+                  const struct waiting_event *event, const char *what) {
     if (warnings_repeat(builder->warnings, kind)) {
         return;
     }
@@ -53,105 +46,10 @@ static void warn_of(struct builder *builder, const char *kind, track_id track,
     text_free(&place);
 }
 
-static void finish_span(struct builder *builder, struct waiting_event *begin,
-                        const struct waiting_event *end) {
-    begin->duration_ns = end->time_ns - begin->time_ns;
-    bool has_cpu = begin->cpu_ns != UNKNOWN && end->cpu_ns >= begin->cpu_ns;
-    begin->cpu_ns = has_cpu ? end->cpu_ns - begin->cpu_ns : UNKNOWN;
-    builder_join_attachments(builder, &begin->attached, &end->attached);
-}
-
-/* A span that began before the window is not selected, but bounds the incomplete ones inside it. */
-static struct waiting_event stand_in_for_early_span(const struct builder *builder,
-                                                    const struct waiting_event *end) {
-    int64_t start_ns = builder->selector.from_ns - 1;
-    return (struct waiting_event){
-        .time_ns = start_ns,
-        .duration_ns = end->time_ns - start_ns,
-        .cpu_ns = UNKNOWN,
-        .attached.first_link = NONE,
-        .async_origin = NONE,
-        .kind = EVENT_COMPLETE,
-    };
-}
-
-/* Gives each begin its duration, and removes the ends. A name's mark counts its open spans. */
-static void pair_by_stack(struct builder *builder, track_id track, struct waiting_track *waiting) {
-    struct waiting_event *events = waiting->events.items;
-    bool has_extra_ends = waiting->unended < 0;
-    VECTOR(size_t) open = {0};
-    size_t kept = 0;
-    for (size_t i = 0; i < waiting->events.count; i++) {
-        struct waiting_event event = events[i];
-        if (event.kind == EVENT_BEGIN) {
-            VECTOR_PUSH(&open, kept);
-            event.begin_depth = (uint32_t)open.count;
-            ++*builder_string_mark(builder, event.name);
-        } else if (event.kind == EVENT_INSTANT) {
-            event.begin_depth = (uint32_t)open.count + 1;
-        }
-        if (event.kind != EVENT_END) {
-            events[kept++] = event;
-        } else if (open.count == 0 && waiting->open_early > 0) {
-            waiting->open_early--;
-            events[kept++] = stand_in_for_early_span(builder, &event);
-        } else if (open.count == 0 ||
-                   (has_extra_ends && event.name && !*builder_string_mark(builder, event.name))) {
-            warn_of(builder, "stray_end", track, &event, "ends no open span, and was skipped");
-        } else {
-            struct waiting_event *begin = &events[open.items[--open.count]];
-            --*builder_string_mark(builder, begin->name);
-            finish_span(builder, begin, &event);
-        }
-    }
-    for (size_t i = 0; i < open.count; i++) {
-        *builder_string_mark(builder, events[open.items[i]].name) = 0;
-    }
-    waiting->events.count = kept;
-    VECTOR_FREE(&open);
-}
-
-/* An instant that a begin of its own time follows is no part of that span. */
-static void rank_instants(struct waiting_track *waiting) {
-    int64_t next_begin_ns = UNKNOWN;
-    for (size_t i = waiting->events.count; i-- > 0;) {
-        struct waiting_event *event = &waiting->events.items[i];
-        if (event->kind == EVENT_BEGIN) {
-            next_begin_ns = event->time_ns;
-        } else if (event->kind == EVENT_INSTANT && event->time_ns == next_begin_ns) {
-            event->rank = RANK_BY_PLACE;
-        }
-    }
-}
-
-/* Of spans that start together the longer is the outer. An empty span made of a begin and an end
- * takes the rank of the begin before it, so that it stays where the source put it. */
-static void assign_ranks(struct waiting_track *waiting) {
-    const struct waiting_event *last_begin = NULL;
-    for (size_t i = 0; i < waiting->events.count; i++) {
-        struct waiting_event *event = &waiting->events.items[i];
-        if (event->rank == RANK_BY_PLACE ||
-            (event->kind == EVENT_BEGIN && event->duration_ns == 0)) {
-            bool follows = last_begin && last_begin->time_ns == event->time_ns;
-            event->rank = follows ? last_begin->rank : INT64_MAX - 1;
-        } else if (event->kind == EVENT_INSTANT) {
-            event->rank = RANK_OF_INSTANT;
-        } else if (event->kind == EVENT_LINK) {
-            event->rank = RANK_OF_LINK;
-        } else if (event->kind == EVENT_LINK_TO_NEXT) {
-            event->rank = INT64_MAX;
-        } else {
-            event->rank = event->duration_ns == UNKNOWN ? INT64_MAX - 1 : event->duration_ns;
-        }
-        if (event->kind == EVENT_BEGIN) {
-            last_begin = event;
-        }
-    }
-}
-
 struct replay {
     struct builder *builder;
     struct span_stack stack;
+    turn_vector turns;
     VECTOR(uint32_t) links_to_next;
 };
 
@@ -160,33 +58,35 @@ static void close_innermost(struct replay *replay) {
     nesting_close(&replay->stack, 0, open->span.duration_ns);
 }
 
-static bool contains(const struct open_span *open, const struct waiting_event *event) {
+static bool contains(const struct open_span *open, const struct waiting_event *event,
+                     uint32_t begin_depth) {
     if (open->end_ns == event->time_ns) {
-        return event->duration_ns == 0 && open->begin_depth > 0 &&
-               open->begin_depth < event->begin_depth;
+        return event->duration_ns == 0 && open->begin_depth > 0 && open->begin_depth < begin_depth;
     }
     return open->end_ns > event->time_ns &&
            (event->duration_ns == UNKNOWN || open->end_ns >= event->time_ns + event->duration_ns);
 }
 
-static void close_all_but_ancestors(struct replay *replay, const struct waiting_event *event) {
+static void close_all_but_ancestors(struct replay *replay, const struct waiting_event *event,
+                                    uint32_t begin_depth) {
     struct span_stack *stack = &replay->stack;
     bool overlaps = false;
-    while (stack->depth > 0 && !contains(nesting_at(stack, 0), event)) {
+    while (stack->depth > 0 && !contains(nesting_at(stack, 0), event, begin_depth)) {
         overlaps |= nesting_at(stack, 0)->end_ns > event->time_ns;
         close_innermost(replay);
     }
-    if (overlaps && event->async_origin == NONE &&
+    if (overlaps && extras_of(replay->builder, event)->async_origin == NONE &&
         selector_has_time(&replay->builder->selector, event->time_ns)) {
-        warn_of(replay->builder, "overlap", stack->track, event,
-                "starts inside another span and outlasts it; both were kept");
+        waiting_warn(replay->builder, "overlap", stack->track, event,
+                     "starts inside another span and outlasts it; both were kept");
     }
 }
 
-static void replay_span(struct replay *replay, const struct waiting_event *event) {
+static void replay_span(struct replay *replay, const struct waiting_event *event,
+                        uint32_t begin_depth) {
     struct builder *builder = replay->builder;
     struct span_stack *stack = &replay->stack;
-    close_all_but_ancestors(replay, event);
+    close_all_but_ancestors(replay, event, begin_depth);
 
     /* An incomplete span is taken to last as long as its parent. */
     int64_t end_ns = stack->depth > 0 ? nesting_at(stack, 0)->end_ns : INT64_MAX;
@@ -201,17 +101,18 @@ static void replay_span(struct replay *replay, const struct waiting_event *event
     struct open_span *open =
         nesting_open(stack, event->category, event->name, flags, event->time_ns);
     open->end_ns = end_ns;
-    open->begin_depth = event->begin_depth;
+    open->begin_depth = begin_depth;
     open->span.duration_ns = event->flags & EVENT_ABANDONED ? UNKNOWN : event->duration_ns;
     open->span.cpu_ns = event->cpu_ns;
-    if (event->attached.arg_count > 0) {
-        open->span.args.items = builder->args.items + event->attached.first_arg;
-        open->span.args.count = event->attached.arg_count;
+    const struct extras *extras = extras_of(builder, event);
+    if (extras->attached.arg_count > 0) {
+        open->span.args.items = builder->args.items + extras->attached.first_arg;
+        open->span.args.count = extras->attached.arg_count;
     }
-    if (event->async_origin != NONE) {
-        open->span.async = &builder->async_origins.items[event->async_origin];
+    if (extras->async_origin != NONE) {
+        open->span.async = &builder->async_origins.items[extras->async_origin];
     }
-    links_bind(builder, event->attached.first_link, open);
+    links_bind(builder, extras->attached.first_link, open);
     while (replay->links_to_next.count > 0) {
         links_bind(builder, replay->links_to_next.items[--replay->links_to_next.count], open);
     }
@@ -225,29 +126,25 @@ static void replay_link(struct replay *replay, const struct waiting_event *event
     }
     if (stack->depth > 0) {
         bool skips_instant = stack->depth > 1 && (nesting_at(stack, 0)->span.flags & SPAN_INSTANT);
-        links_bind(replay->builder, event->attached.first_link, nesting_at(stack, skips_instant));
+        links_bind(replay->builder, extras_of(replay->builder, event)->attached.first_link,
+                   nesting_at(stack, skips_instant));
     }
 }
 
 static void replay_track(struct replay *replay, track_id track, struct waiting_track *waiting) {
-    if (waiting->has_pairs) {
-        VECTOR_SORT(&waiting->events, is_earlier, NULL);
-        pair_by_stack(replay->builder, track, waiting);
-        rank_instants(waiting);
-    }
-    assign_ranks(waiting);
-    VECTOR_SORT(&waiting->events, goes_first, NULL);
-
+    turns_find(replay->builder, track, &replay->turns);
     nesting_init(&replay->stack, replay->builder, track);
     replay->links_to_next.count = 0;
-    for (size_t i = 0; i < waiting->events.count; i++) {
-        const struct waiting_event *event = &waiting->events.items[i];
+    for (size_t i = 0; i < replay->turns.count; i++) {
+        const struct turn *turn = &replay->turns.items[i];
+        const struct waiting_event *event = &waiting->events.items[turn->event];
         if (event->kind == EVENT_LINK) {
             replay_link(replay, event);
         } else if (event->kind == EVENT_LINK_TO_NEXT) {
-            VECTOR_PUSH(&replay->links_to_next, event->attached.first_link);
+            VECTOR_PUSH(&replay->links_to_next,
+                        extras_of(replay->builder, event)->attached.first_link);
         } else {
-            replay_span(replay, event);
+            replay_span(replay, event, turn->begin_depth);
         }
     }
     while (replay->stack.depth > 0) {
@@ -265,6 +162,7 @@ void waiting_flush(struct builder *builder) {
         }
     }
     nesting_free(&replay.stack);
+    VECTOR_FREE(&replay.turns);
     VECTOR_FREE(&replay.links_to_next);
     waiting_discard(builder);
 }
@@ -284,6 +182,7 @@ void waiting_discard(struct builder *builder) {
     builder->waiting_tracks.count = kept;
     if (kept == 0) {
         VECTOR_FREE(&builder->waiting_tracks);
+        VECTOR_FREE(&builder->extras);
         VECTOR_FREE(&builder->args);
         VECTOR_FREE(&builder->async_origins);
     }
