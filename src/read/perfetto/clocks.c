@@ -190,6 +190,7 @@ static void apply_snapshot(struct clocks *clocks, struct sequence_clocks *own,
             define_own(own, &readings[i], origin);
         } else {
             get_shared(clocks, readings[i].time.clock_id)->unit_ns = readings[i].unit_ns;
+            clocks->has_units |= readings[i].unit_ns != 1;
             shared[shared_count++] = readings[i].time;
         }
     }
@@ -229,7 +230,8 @@ bool clocks_add_snapshot(struct clocks *clocks, struct sequence_clocks *own, str
 bool clocks_read(const struct clocks *clocks, struct sequence_clocks *own, uint32_t clock_id,
                  uint64_t timestamp, struct clock_time *time) {
     if (!is_sequence_clock(clock_id)) {
-        const struct shared_clock *shared = find_shared(clocks, clock_id);
+        const struct shared_clock *shared =
+            clocks->has_units ? find_shared(clocks, clock_id) : NULL;
         time->clock_id = clock_id;
         time->ns = multiply_saturating((int64_t)timestamp, shared ? shared->unit_ns : 1);
         return true;

@@ -46,6 +46,7 @@ struct clocks {
     uint32_t trace_clock_id; /* 0 until it is chosen */
     VECTOR(struct shared_clock) shared;
     struct map shared_index;
+    bool has_units; /* other than nanoseconds, for any shared clock */
     /* Snapshots that are not tied to the trace's clock yet. Each ends with a clock_id of 0. */
     VECTOR(struct clock_time) waiting;
 };

@@ -1,5 +1,6 @@
 /* The state of reading one Perfetto file, and the steps that an event takes through it:
  *
+ *   feed.c             bytes to packets, apart from this state
  *   perfetto_reader.c  packets, and each sequence's state
  *   track_event.c      a TrackEvent's fields to a decoded_event; annotations.c for its values
  *   placement.c        a decoded_event to the builder, once its track and clock are known

@@ -1,9 +1,16 @@
-/* Reads Perfetto's protobuf traces in one pass, a packet at a time. decoder.h has the overview. */
+/* Reads Perfetto's protobuf traces in one pass. One core cuts the file into packets while the other
+ * decodes them; decoder.h has the overview. */
 #include "read/reader.h"
 
-#include "base/codec.h"
+#include "base/pipeline.h"
 #include "read/perfetto/decoder.h"
-#include "read/perfetto/stream.h"
+#include "read/perfetto/feed.h"
+
+#include <stdatomic.h>
+
+enum {
+    BATCH_COUNT = 4
+};
 
 static struct sequence *find_sequence(struct decoder *decoder, uint32_t id) {
     if (decoder->latest_sequence && decoder->latest_sequence->id == id) {
@@ -128,98 +135,74 @@ static void read_packet(struct decoder *decoder, const struct packet *packet) {
     }
 }
 
-/* Gets the stream's next packet, and warns of what had to be passed over. */
-static enum stream_result next_packet(struct decoder *decoder, struct packet_stream *stream,
-                                      bool is_file, struct packet *packet) {
-    for (;;) {
-        enum stream_result result = packet_stream_next(stream, packet);
-        decoder->offset = is_file ? stream->offset : decoder->offset;
-        if (result == STREAM_CUT && is_file) {
-            builder_source(decoder->builder)->state = SOURCE_CUT;
-            decoder_warn(decoder, "cut",
-                         "the file ends inside a packet; those before it were read");
-        } else if (result == STREAM_CUT || result == STREAM_DAMAGE) {
-            decoder_warn(decoder, "damaged_bytes",
-                         "bytes that are no packet are passed over; where times are increments, "
-                         "later ones may be early");
-        } else {
-            return result;
-        }
-    }
-}
-
-struct unpacker {
-    const struct codec *codec;
-    void *state;
-    struct codec_buffers buffers;
-    enum codec_status status;
+struct reading {
+    struct feed feed;
+    struct packet_batch batches[BATCH_COUNT];
+    atomic_bool has_failed;
+    struct input *input;
+    struct decoder *decoder;
+    bool is_too_large;
 };
 
-static size_t unpack(void *source, uint8_t *buffer, size_t room) {
-    struct unpacker *unpacker = source;
-    unpacker->buffers.to = buffer;
-    unpacker->buffers.to_end = buffer + room;
-    while (unpacker->status == CODEC_MORE && unpacker->buffers.to == buffer) {
-        unpacker->status = unpacker->codec->step(unpacker->state, &unpacker->buffers);
-    }
-    return (size_t)(unpacker->buffers.to - buffer);
-}
-
-static bool is_packed(const struct packet *packet) {
-    return packet->content_tag == PACKET_ZLIB_PACKETS || packet->content_tag == PACKET_ZSTD_PACKETS;
-}
-
-/* Packets do not nest further: one that is packed twice is skipped, as content of another kind. */
-static enum stream_result read_packed(struct decoder *decoder, const struct packet *packed) {
-    struct wire bytes = packed->content;
-    struct unpacker unpacker = {
-        .codec = packed->content_tag == PACKET_ZLIB_PACKETS
-                     ? codec_for_zlib()
-                     : codec_for_content(bytes.at, wire_length(bytes)),
-        .buffers = {.from = bytes.at, .from_end = bytes.end, .is_last = true},
-    };
-    unpacker.state = unpacker.codec ? unpacker.codec->open() : NULL;
-    enum stream_result result = STREAM_END;
-    if (unpacker.state) {
-        struct packet_stream stream = {.read = unpack, .source = &unpacker};
-        struct packet packet;
-        while (!decoder->is_too_deep &&
-               (result = next_packet(decoder, &stream, false, &packet)) == STREAM_PACKET) {
-            read_packet(decoder, &packet);
-        }
-        packet_stream_free(&stream);
-        unpacker.codec->close(unpacker.state);
-    }
-    if (result == STREAM_END && unpacker.status != CODEC_DONE) {
+static void read_finding(struct reading *reading, const struct finding *finding) {
+    struct decoder *decoder = reading->decoder;
+    decoder->offset = finding->offset;
+    switch (finding->kind) {
+    case FOUND_PACKET:
+        read_packet(decoder, &finding->packet);
+        break;
+    case FOUND_DAMAGED_BYTES:
+        decoder_warn(decoder, "damaged_bytes",
+                     "bytes that are no packet are passed over; where times are increments, "
+                     "later ones may be early");
+        break;
+    case FOUND_DAMAGED_COMPRESSION:
         decoder_warn(decoder, "damaged",
                      "a compressed packet is damaged; what comes before the damage is read");
+        break;
+    case FOUND_CUT:
+        builder_source(decoder->builder)->state = SOURCE_CUT;
+        decoder_warn(decoder, "cut", "the file ends inside a packet; those before it were read");
+        break;
+    case FOUND_TOO_LARGE:
+        reading->is_too_large = true;
+        break;
     }
-    return result;
 }
 
-static size_t read_input(void *input, uint8_t *buffer, size_t room) {
-    return input_read(input, buffer, room);
+static bool fill_batch(void *context, size_t slot) {
+    struct reading *reading = context;
+    /* A copy, or each packet would take the line that holds the other core's batch. */
+    struct packet_batch batch = reading->batches[slot];
+    bool has_more = feed_fill(&reading->feed, &batch);
+    reading->batches[slot] = batch;
+    return has_more && !reading->has_failed;
+}
+
+static void read_batch(void *context, size_t slot) {
+    struct reading *reading = context;
+    const struct packet_batch batch = reading->batches[slot];
+    for (size_t i = 0; i < batch.findings.count && !reading->decoder->is_too_deep; i++) {
+        read_finding(reading, &batch.findings.items[i]);
+    }
+    reading->has_failed = reading->decoder->is_too_deep;
+    input_report_progress(reading->input);
 }
 
 static bool read_file(struct decoder *decoder, struct input *input, struct error *error) {
-    struct packet_stream stream = {.read = read_input, .source = input};
-    enum stream_result result = STREAM_PACKET;
-    while (result == STREAM_PACKET && !decoder->is_too_deep) {
-        struct packet packet;
-        result = next_packet(decoder, &stream, true, &packet);
-        if (result == STREAM_PACKET && !is_packed(&packet)) {
-            read_packet(decoder, &packet);
-        } else if (result == STREAM_PACKET && read_packed(decoder, &packet) == STREAM_TOO_LARGE) {
-            result = STREAM_TOO_LARGE;
-        }
+    struct reading reading = {.input = input, .decoder = decoder};
+    feed_start(&reading.feed, input);
+    pipeline_run(&(struct pipeline){&reading, BATCH_COUNT, fill_batch, read_batch});
+    feed_free(&reading.feed);
+    for (size_t i = 0; i < BATCH_COUNT; i++) {
+        packet_batch_free(&reading.batches[i]);
     }
-    packet_stream_free(&stream);
     unsigned long long offset = decoder->offset;
     if (decoder->is_too_deep) {
         return error_set(error, "%s: byte %llu: a value is nested %s deep, which is the limit",
                          decoder->name, offset, format_count(ANNOTATION_DEPTH_LIMIT).text);
     }
-    if (result == STREAM_TOO_LARGE) {
+    if (reading.is_too_large) {
         return error_set(error, "%s: byte %llu: a packet reaches the limit of %d MiB",
                          decoder->name, offset, PACKET_LIMIT_BYTES >> 20);
     }
