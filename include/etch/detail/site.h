@@ -11,10 +11,12 @@
 #define ETCH_NULL_ nullptr
 #define ETCH_CAST_(type, value) static_cast<type>(value)
 #define ETCH_ADDRESS_(pointer) reinterpret_cast<uintptr_t>(pointer)
+#define ETCH_POINTER_(type, address) reinterpret_cast<type>(address)
 #else
 #define ETCH_NULL_ NULL
 #define ETCH_CAST_(type, value) ((type)(value))
 #define ETCH_ADDRESS_(pointer) ((uintptr_t)(pointer))
+#define ETCH_POINTER_(type, address) ((type)(address))
 #endif
 
 /* A function is declared as `ETCH_API_ type name(...) ETCH_STUB_(body);`. Under ETCH_DISABLE the
@@ -127,6 +129,13 @@ ETCH_API_ uint64_t etch_site_identified(struct etch_site *site, const uint64_t *
 /* Ends the scope that gave this token. Does nothing for 0. */
 ETCH_API_ void etch_scope_end(uint64_t token) ETCH_STUB_((void)token;);
 
+/* The site whose `unregistered` this is. Were it named instead, the compiler would keep its address
+ * across the call, which makes every trace point longer. */
+ETCH_INLINE_ struct etch_site *etch_site_around_(const int32_t *unregistered) {
+    return ETCH_POINTER_(struct etch_site *,
+                         ETCH_ADDRESS_(unregistered) - offsetof(struct etch_site, unregistered));
+}
+
 /* At its first hit a site does not know. Unless the answer must be sure, because values would be
  * evaluated, it says yes and the library finds out. */
 ETCH_INLINE_ bool etch_site_on_(struct etch_site *site, bool must_be_sure) {
@@ -140,7 +149,8 @@ ETCH_INLINE_ bool etch_site_on_(struct etch_site *site, bool must_be_sure) {
     if (__builtin_expect(sessions == 0, 1)) {
         return false;
     }
-    return !must_be_sure || __builtin_expect(sessions > 0, 1) || etch_site_register(site) != 0;
+    return !must_be_sure || __builtin_expect(sessions > 0, 1) ||
+           etch_site_register(etch_site_around_(place)) != 0;
 #endif
 }
 
