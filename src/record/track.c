@@ -23,10 +23,13 @@ static size_t track_capacity(const struct track *track) {
     return (size_t)(track->last - track->frames) + 1;
 }
 
+/* Each pointer goes before its pages do. Or a child forked in between would free them again, and
+ * by then they may be the host's. */
 void track_release(struct track *track) {
-    gc_stack_free(track->gc_stack);
-    if (track->frames && track->frames != track->inline_frames) {
-        pages_free(track->frames, track_capacity(track) * sizeof *track->frames);
+    gc_stack_free(EXCHANGE(&track->gc_stack, NULL));
+    struct frame *frames = EXCHANGE(&track->frames, NULL);
+    if (frames && frames != track->inline_frames) {
+        pages_free(frames, (size_t)(track->last + 1 - frames) * sizeof *frames);
     }
 }
 

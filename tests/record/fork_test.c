@@ -1,7 +1,9 @@
 /* A forked child goes on with each session, in a file of its own. */
 #include "scenario.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static void in_child(void (*run)(void)) {
@@ -110,6 +112,52 @@ static void slow_child(void) {
     in_child(number_argument(0) ? call_control_and_be_slow : be_slow);
 }
 
+enum {
+    DEEP_SPANS = 20, /* enough that a thread's open spans get pages of their own */
+    HOST_PAGES = 64
+};
+
+static atomic_bool must_stop_churning;
+
+static void *nest_deeply(void *unused) {
+    for (int i = 0; i < DEEP_SPANS; i++) {
+        ETCH_BEGIN("app", "tick");
+    }
+    etch_unwind(0);
+    return unused;
+}
+
+static void *churn(void *unused) {
+    while (!must_stop_churning) {
+        run_thread(nest_deeply, NULL);
+    }
+    return unused;
+}
+
+/* The pages take the place of any that the library has just freed. */
+static void keep_pages_across_first_event(void) {
+    volatile char *pages[HOST_PAGES];
+    for (size_t i = 0; i < HOST_PAGES; i++) {
+        pages[i] = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        *pages[i] = 'h';
+    }
+    tick(1);
+    for (size_t i = 0; i < HOST_PAGES; i++) {
+        CHECK(*pages[i] == 'h');
+    }
+    _exit(0);
+}
+
+static void among_new_threads(void) {
+    start_ring(NULL);
+    pthread_t thread = start_thread(churn, NULL);
+    for (long i = 0; i < number_argument(0); i++) {
+        in_child(keep_pages_across_first_event);
+    }
+    must_stop_churning = true;
+    join_thread(thread);
+}
+
 SCENARIOS(SCENARIO(inside_a_span), SCENARIO(silent_child), SCENARIO(like_a_daemon),
           SCENARIO(several_sessions), SCENARIO(child_outlives_parent), SCENARIO(with_fork_handlers),
-          SCENARIO(slow_child));
+          SCENARIO(slow_child), SCENARIO(among_new_threads));

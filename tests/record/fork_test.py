@@ -61,3 +61,6 @@ class ForkTest(RecordingTest):
         self.need_threads_in_child()
         self.record("slow_child", 1, ETCH_TRIGGER="request:5ms")
         self.assertEqual(self.outline("t.trigger-1.etch"), "request")
+
+    def test_a_child_frees_nothing_that_a_thread_was_freeing_at_the_fork(self):
+        self.assertIn("child", self.scenario("among_new_threads", 1000))
