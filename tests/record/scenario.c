@@ -17,6 +17,7 @@ enum {
 
 static char **arguments;
 static int argument_count;
+static pid_t first_pid;
 
 /* A writer that is late for a stop finishes its event in blank memory that no one reads, over the
  * place of a claim word. Another late one may be looking at that word, in one of these. */
@@ -24,7 +25,14 @@ const char *__tsan_default_suppressions(void) {
     return "race:claim_oldest\nrace:chunk_move\nrace:store_take_fresh\n";
 }
 
+/* A forked child's search for leaks hangs if the fork came while a new thread, such as the
+ * library's own, held a lock of gcc 12's sanitizer. */
+int __lsan_is_turned_off(void) {
+    return getpid() != first_pid;
+}
+
 int scenario_main(const struct scenario *table, size_t count, int argc, char **argv) {
+    first_pid = getpid();
     for (size_t i = 0; argc > 1 && i < count; i++) {
         if (strcmp(table[i].name, argv[1]) == 0) {
             arguments = argv + 2;
