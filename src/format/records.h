@@ -107,6 +107,12 @@ struct track_record {
     uint64_t order; /* rises along a lane and along a fiber, so lanes can be merged by it */
 };
 
+/* The most that writers list. */
+enum {
+    STATE_OUTER_SPANS = 64,
+    STATE_INNER_SPANS = 8
+};
+
 /* The name follows, then the listed spans from the outermost. If not all are listed, the first
  * `outer_count` are the outermost and the rest the innermost. */
 struct state_record {

@@ -97,10 +97,6 @@ INTERNAL struct frame *track_find_token(const struct track *track, uint64_t toke
 INTERNAL uint32_t track_level(const struct track *track, const struct frame *frame, unsigned slot);
 INTERNAL bool track_is_known_to(const struct track *track, unsigned slot);
 
-enum {
-    STATE_OUTER_SPANS = 64,
-    STATE_INNER_SPANS = 8
-};
 #define STATE_MOST_BYTES                              \
     (sizeof(struct state_record) + TRACK_NAME_BYTES + \
      (STATE_OUTER_SPANS + STATE_INNER_SPANS) * sizeof(struct listed_span))

@@ -1,7 +1,6 @@
 #include "cli/session/parts.h"
 
 #include "base/codec.h"
-#include "base/temporary.h"
 #include "format/layout.h"
 #include "read/etch/live_file.h"
 #include "record/trace_path.h"
@@ -122,15 +121,17 @@ static bool copy_content(int descriptor, struct output *output) {
 static bool append_part(struct part *part, struct output *output, struct error *error) {
     const char *path = text_string(&part->path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    int copy = part->is_live ? temporary_open(error) : -1;
-    bool succeeded = descriptor >= 0 &&
-                     (!part->is_live || (copy >= 0 && live_file_copy(descriptor, copy))) &&
-                     copy_content(part->is_live ? copy : descriptor, output);
+    if (descriptor >= 0 && part->is_live) {
+        int live = descriptor;
+        descriptor = live_file_copy(live, path, error);
+        close(live);
+        if (descriptor < 0) {
+            return false;
+        }
+    }
+    bool succeeded = descriptor >= 0 && copy_content(descriptor, output);
     if (!succeeded) {
         error_set(error, "%s: cannot be copied: %s", path, strerror(errno));
-    }
-    if (copy >= 0) {
-        close(copy);
     }
     if (descriptor >= 0) {
         close(descriptor);

@@ -1,6 +1,5 @@
 /* Reads .etch files: clean, crashed, live, cut or concatenated. docs/file-format.md has the layout.
  */
-#include "base/temporary.h"
 #include "read/etch/live_file.h"
 #include "read/etch/replay.h"
 #include "read/reader.h"
@@ -197,17 +196,12 @@ static bool read_etch(struct input *input, struct builder *builder, struct error
     if (!is_live(descriptor)) {
         return read_descriptor(descriptor, name, builder, error);
     }
-    int copy = temporary_open(error);
+    int copy = live_file_copy(descriptor, name, error);
     if (copy < 0) {
         return false;
     }
     builder_source(builder)->state = SOURCE_LIVE;
-    bool succeeded = live_file_copy(descriptor, copy)
-                         ? read_descriptor(copy, name, builder, error)
-                         : error_set(error,
-                                     "%s: it is still being written, and a copy of it could "
-                                     "not be made in $TMPDIR: %s",
-                                     name, strerror(errno));
+    bool succeeded = read_descriptor(copy, name, builder, error);
     close(copy);
     return succeeded;
 }

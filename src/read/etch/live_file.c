@@ -3,6 +3,7 @@
 
 #include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/temporary.h"
 #include "format/live_copy.h"
 
 #include <errno.h>
@@ -46,11 +47,23 @@ static bool write_block(struct live_copy *copy, uint64_t number) {
            descriptor_write(descriptor, copy->buffer.bytes, BLOCK_BYTES);
 }
 
-bool live_file_copy(int descriptor, int copy) {
+int live_file_copy(int descriptor, const char *name, struct error *error) {
+    int copy = temporary_open(error);
+    if (copy < 0) {
+        return -1;
+    }
     struct file_copy copying = {
         .copy = {read_file, count_blocks, write_block, .most_chunks = UINT64_MAX},
         .from = descriptor,
         .to = copy,
     };
-    return live_copy_run(&copying.copy);
+    if (!live_copy_run(&copying.copy)) {
+        error_set(
+            error,
+            "%s: it is still being written, and a copy of it could not be made in $TMPDIR: %s",
+            name, strerror(errno));
+        close(copy);
+        return -1;
+    }
+    return copy;
 }

@@ -6,7 +6,7 @@
 
 /* Does a session hold the file? */
 bool live_file_is_held(int descriptor);
-/* Writes a snapshot of it to an empty file. On failure, errno tells why. */
-bool live_file_copy(int descriptor, int copy);
+/* The descriptor of a temporary snapshot of it, or -1. `name` is for the message. */
+int live_file_copy(int descriptor, const char *name, struct error *error);
 
 #endif

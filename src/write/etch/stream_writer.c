@@ -4,8 +4,6 @@
 #define TICKS_AT_ZERO ((uint64_t)1 << 62)
 
 enum {
-    LISTED_OUTER = 64,
-    LISTED_INNER = 8,
     MOST_TRACK_NAME_BYTES = 256,
     /* With the longest declarations and qualifiers, these still fit in an empty chunk. */
     MOST_VALUE_BYTES = 5400,
@@ -133,10 +131,10 @@ static struct state_record plan_state(const struct stream_writer *writer) {
     size_t name_bytes = length_of(writer, writer->track_name);
     struct state_record state = {
         .name_bytes = name_bytes < MOST_TRACK_NAME_BYTES ? name_bytes : MOST_TRACK_NAME_BYTES,
-        .outer_count = depth < LISTED_OUTER ? depth : LISTED_OUTER,
+        .outer_count = depth < STATE_OUTER_SPANS ? depth : STATE_OUTER_SPANS,
     };
     size_t rest = depth - state.outer_count;
-    state.inner_count = rest < LISTED_INNER ? rest : LISTED_INNER;
+    state.inner_count = rest < STATE_INNER_SPANS ? rest : STATE_INNER_SPANS;
     size_t bytes = sizeof state + round_to_words(state.name_bytes) +
                    (size_t)(state.outer_count + state.inner_count) * sizeof(struct listed_span);
     state.header = (struct record_header){head_of(RECORD_META, bytes, META_STATE), (uint32_t)depth};
