@@ -127,7 +127,7 @@ static inline const char *gc_flags_text(unsigned flags, char text[GC_FLAGS_TEXT_
 
 /* The id of a cycle's async span. It need only differ among cycles that overlap. */
 static inline uint64_t gc_cycle_async_id(uint64_t instance, uint64_t cycle) {
-    return instance << 32 ^ cycle;
+    return (instance ^ instance >> 32) << 32 ^ cycle;
 }
 
 /* ART's figure. The extra millisecond keeps a very short cycle from dividing by zero. */

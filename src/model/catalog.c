@@ -1,5 +1,7 @@
 #include "model/catalog.h"
 
+#include "format/tagged_number.h"
+
 #include <inttypes.h>
 
 /* What the first word of a key in track_index holds. */
@@ -100,7 +102,7 @@ void catalog_describe_track(const struct catalog *catalog, track_id id, struct t
     case TRACK_FIBER:
         text_format(text, "fiber %s", name);
         if (!track->name) {
-            catalog_describe_identity(catalog, track->tid, text);
+            text_format(text, "%" PRIu32, tagged_count((uint64_t)track->tid.number));
         }
         break;
     case TRACK_ASYNC:

@@ -4,6 +4,7 @@
  * there, or the session saw the last fiber run. Otherwise it waits for the fiber's next event. */
 #include "record/clock.h"
 #include "record/emit.h"
+#include "record/numbering.h"
 
 #include <etch/etch.h>
 
@@ -20,7 +21,7 @@ etch_fiber *etch_fiber_create(const char *name) {
     int saved_errno = errno;
     etch_fiber *fiber = calloc(1, sizeof *fiber);
     if (fiber) {
-        track_init(&fiber->track, FETCH_ADD(&last_fiber_number, 1) + 1);
+        track_init(&fiber->track, numbering_next(&last_fiber_number));
         put_text(fiber->track.name, sizeof fiber->track.name, name);
     }
     errno = saved_errno;

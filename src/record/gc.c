@@ -5,6 +5,7 @@
 #include "record/gc.h"
 
 #include "record/clock.h"
+#include "record/numbering.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -37,7 +38,7 @@ RARE etch_gc *etch_gc_create(const char *name, unsigned flags) {
     char *copy = gc ? strdup(name && *name ? name : GC_CATEGORY) : NULL;
     if (copy) {
         gc->name = copy;
-        gc->instance = FETCH_ADD(&last_instance, 1) + 1;
+        gc->instance = numbering_next(&last_instance);
         gc->flags = flags & GC_TOKEN_FLAGS;
         gc->latest_token = gc->flags & ETCH_GC_THREAD_LOCAL;
         gc->cycle_event = etch_intern(GC_CATEGORY, GC_EVENT_CYCLE);

@@ -31,3 +31,14 @@ class PluginTest(RecordingTest):
         self.scenario(plugin("static_plugin"), twin, ETCH_OUTPUT="traces/t.etch")
         self.assertGreaterEqual(len(list((self.folder / "traces").iterdir())), 2)
         self.assertTrue(self.outline("traces").endswith("run >run"))
+
+    def test_the_fibers_and_collectors_of_two_static_copies_stay_apart(self):
+        twin = shutil.copy(plugin("static_plugin"), self.folder / "twin.so")
+        (self.folder / "traces").mkdir()
+        self.scenario(plugin("static_plugin"), twin, ETCH_OUTPUT="traces/t.etch", WITH_RUNTIME="1")
+        query = "SELECT count(*), count(DISTINCT track_id) FROM slice WHERE name = 'on_fiber'"
+        [[events, tracks]] = self.rows(query, "traces")
+        self.assertGreaterEqual(events, 2)
+        self.assertEqual(tracks, events)
+        self.assertRegex(self.etch("info", "traces").stdout, r"fiber 1 ")
+        self.assertEqual(len(self.ask("gc", "traces")["collectors"]), events)
