@@ -104,8 +104,9 @@ FAST uint64_t *fast_word(struct fast_room *room, size_t number) {
 FAST void fast_fill(struct fast_room *room, struct fast_event event, uint32_t ticks_low) {
     bool has_strings = event.shape == SHAPE_STRING || event.shape == SHAPE_MIXED;
     uint32_t head = (uint32_t)event.site_word + (has_strings ? head_of(0, room->bytes, 0) : 0);
-    ((struct record_header *)fast_word(room, 0))->head = head;
-    ((struct record_header *)fast_word(room, 0))->ticks = ticks_low;
+    /* Atomic, since after a stop they may fall on a claim word that another late writer reads. */
+    STORE_RELAXED(&((struct record_header *)fast_word(room, 0))->head, head);
+    STORE_RELAXED(&((struct record_header *)fast_word(room, 0))->ticks, ticks_low);
     if (event.shape == SHAPE_WORD) {
         *fast_word(room, 1) = event.pair.first;
     } else if (event.shape == SHAPE_PAIR) {

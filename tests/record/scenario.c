@@ -25,6 +25,11 @@ const char *__tsan_default_suppressions(void) {
     return "race:claim_oldest\nrace:chunk_move\nrace:store_take_fresh\n";
 }
 
+/* A race is known by those names only while the stack of its earlier access is remembered. */
+const char *__tsan_default_options(void) {
+    return "history_size=7";
+}
+
 /* A forked child's search for leaks hangs if the fork came while a new thread, such as the
  * library's own, held a lock of gcc 12's sanitizer. */
 int __lsan_is_turned_off(void) {
