@@ -93,7 +93,7 @@ struct fast_room {
     size_t bytes;
 };
 
-/* For one store. With a constant size, that adds up its own address for nothing. */
+/* For one store. If the size is constant, the store then forms the address itself, at no cost. */
 FAST uint64_t *fast_word(struct fast_room *room, size_t number) {
     if (__builtin_constant_p(room->bytes)) {
         SETTLE(room->end);
