@@ -63,4 +63,6 @@ class ForkTest(RecordingTest):
         self.assertEqual(self.outline("t.trigger-1.etch"), "request")
 
     def test_a_child_frees_nothing_that_a_thread_was_freeing_at_the_fork(self):
+        if EMULATOR:
+            self.skipTest("qemu itself can hang in a child that was forked as a thread began")
         self.assertIn("child", self.scenario("among_new_threads", 1000))
