@@ -27,9 +27,9 @@ static size_t track_capacity(const struct track *track) {
  * by then they may be the host's. */
 void track_release(struct track *track) {
     gc_stack_free(EXCHANGE(&track->gc_stack, NULL));
-    struct frame *frames = EXCHANGE(&track->frames, NULL);
-    if (frames && frames != track->inline_frames) {
-        pages_free(frames, (size_t)(track->last + 1 - frames) * sizeof *frames);
+    if (track->frames && track->frames != track->inline_frames) {
+        size_t bytes = track_capacity(track) * sizeof *track->frames;
+        pages_free(EXCHANGE(&track->frames, NULL), bytes);
     }
 }
 

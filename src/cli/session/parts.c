@@ -118,24 +118,34 @@ static bool copy_content(int descriptor, struct output *output) {
     return count == 0;
 }
 
-static bool append_part(struct part *part, struct output *output, struct error *error) {
+static bool report_copy_failure(const char *path, struct error *error) {
+    return error_set(error, "%s: cannot be copied: %s", path, strerror(errno));
+}
+
+/* The file, or a snapshot of it if it is live; or -1. */
+static int open_part(struct part *part, struct error *error) {
     const char *path = text_string(&part->path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor >= 0 && part->is_live) {
-        int live = descriptor;
-        descriptor = live_file_copy(live, path, error);
-        close(live);
-        if (descriptor < 0) {
-            return false;
-        }
+    if (descriptor < 0) {
+        report_copy_failure(path, error);
+        return -1;
     }
-    bool succeeded = descriptor >= 0 && copy_content(descriptor, output);
-    if (!succeeded) {
-        error_set(error, "%s: cannot be copied: %s", path, strerror(errno));
+    if (!part->is_live) {
+        return descriptor;
     }
-    if (descriptor >= 0) {
-        close(descriptor);
+    int copy = live_file_copy(descriptor, path, error);
+    close(descriptor);
+    return copy;
+}
+
+static bool append_part(struct part *part, struct output *output, struct error *error) {
+    int descriptor = open_part(part, error);
+    if (descriptor < 0) {
+        return false;
     }
+    bool succeeded =
+        copy_content(descriptor, output) || report_copy_failure(text_string(&part->path), error);
+    close(descriptor);
     return succeeded;
 }
 
