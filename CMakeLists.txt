@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(etch VERSION 1.0.0 DESCRIPTION "Tracing that is cheap enough to leave on" LANGUAGES C)
+project(etch VERSION 2.0.0 DESCRIPTION "Tracing that is cheap enough to leave on" LANGUAGES C)
 
 include(GNUInstallDirs)
 

@@ -41,7 +41,7 @@ emit("/* libetch in one file, generated from its sources. MIT licence; see LICEN
 #pragma GCC diagnostic ignored \"-Wunused-function\"
 #ifndef ETCH_DISABLE
 ")
-file(GLOB sources RELATIVE ${SOURCE} ${SOURCE}/record/*.c)
+file(GLOB_RECURSE sources RELATIVE ${SOURCE} ${SOURCE}/record/*.c)
 foreach(source IN LISTS sources)
   inline_file(${source})
 endforeach()

@@ -9,7 +9,13 @@ jobs=${JOBS:-$(nproc)}
 # What it takes to build the library, the command, the adapter and the examples.
 # shellcheck disable=SC2034
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config zlib1g-dev libzstd-dev libsqlite3-dev
-    libgc-dev)
+    libgc-dev libarchive-dev libncurses-dev libdw-dev libiberty-dev libunwind-dev)
+
+# The Python that apt's packages are for. The first on the path may be another.
+system_python=python3
+if command -v apt-get >/dev/null; then
+    system_python=/usr/bin/python3
+fi
 
 heading() {
     printf '\n== %s (at %d s)\n' "$1" "$SECONDS"
@@ -23,6 +29,11 @@ have_library() {
     pkg-config --exists "$1" 2>/dev/null
 }
 
+# Without apt, cargo fetches crates itself.
+have_crate() {
+    ! have_command apt-get || compgen -G "/usr/share/cargo/registry/$1-[0-9]*" >/dev/null
+}
+
 # Takes a Debian package's name, but looks for what it gives, so that any other origin will do.
 have_package() {
     case $1 in
@@ -30,19 +41,29 @@ have_package() {
     dpkg-dev) have_command dpkg-shlibdeps ;;
     gcc-aarch64-linux-gnu) have_command aarch64-linux-gnu-gcc ;;
     groff-base) have_command groff ;;
+    libarchive-dev) have_library libarchive ;;
     libc6-dev) echo '#include <stdio.h>' | cc -E - >/dev/null 2>&1 ;;
     libc6-dev-arm64-cross) [[ -e /usr/aarch64-linux-gnu/include/stdio.h ]] ;;
     libcmocka-dev) have_library cmocka ;;
+    libdw-dev) have_library libdw ;;
     libgc-dev) have_library bdw-gc ;;
+    libiberty-dev) echo '#include <libiberty/demangle.h>' | cc -E - >/dev/null 2>&1 ;;
     liblttng-ust-dev) have_library lttng-ust ;;
     liblua5.4-dev) have_library lua5.4 ;;
+    libncurses-dev) have_library ncursesw ;;
+    librust-*-dev) have_crate "${1:8:-4}" ;;
     libsimdjson-dev) [[ -e /usr/include/simdjson.h ]] ;;
     libsqlite3-dev) have_library sqlite3 ;;
+    libunwind-dev) have_library libunwind ;;
     libzstd-dev) have_library libzstd ;;
     musl-tools) have_command musl-gcc ;;
     ninja-build) have_command ninja ;;
     nodejs) have_command node ;;
+    python3-dev) have_command "$system_python-config" ;;
+    python3-*) "$system_python" -c "import ${1#python3-}" 2>/dev/null ;;
     qemu-user) have_command qemu-aarch64 ;;
+    redis-tools) have_command redis-check-rdb ;;
+    rust-clippy) have_command cargo-clippy ;;
     time) [[ -x /usr/bin/time ]] ;;
     zlib1g-dev) have_library zlib ;;
     *) have_command "$1" ;;
@@ -61,7 +82,20 @@ retry() {
     "$@"
 }
 
+# Scripts that run side by side take turns to install, and none looks at a half-installed package.
+one_at_a_time() {
+    mkdir -p build
+    (
+        flock 9
+        "$@" 9>&-
+    ) 9>build/install.lock
+}
+
 install_missing() {
+    one_at_a_time install_packages "$@"
+}
+
+install_packages() {
     local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
     for package in "$@"; do
         have_package "$package" || missing+=("$package")
@@ -83,10 +117,27 @@ install_missing() {
         "${missing[@]}" >/dev/null
 }
 
-install_node_modules() {
-    install_missing nodejs npm
+update_node_modules() {
     if [[ ! node_modules/.package-lock.json -nt package-lock.json ]]; then
         retry npm ci --no-audit --no-fund
+    fi
+}
+
+install_node_modules() {
+    install_missing nodejs npm
+    one_at_a_time update_node_modules
+}
+
+install_python_build_tools() {
+    install_missing python3-dev python3-pip python3-setuptools python3-wheel
+}
+
+# Also points cargo at Debian's crates, so that nothing depends on a crate registry.
+install_rust_build_tools() {
+    install_missing cargo librust-{cc,tokio,tracing,tracing-subscriber}-dev
+    if have_command apt-get; then
+        export CARGO_HOME=$PWD/build/cargo-home
+        install -D -m 644 bindings/rust/debian-crates.toml "$CARGO_HOME/config.toml"
     fi
 }
 

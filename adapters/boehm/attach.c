@@ -2,7 +2,8 @@
  *
  * libgc has one slot for a collection callback. The adapter takes it, and stands in front of the
  * functions that set and get it, so the program still has a slot of its own. It stands in front of
- * those that ask for a collection to tell forced cycles, and of GC_init for a libgc loaded late. */
+ * those that ask for a collection to tell forced cycles, of GC_invoke_finalizers to time them, and
+ * of GC_init for a libgc loaded late. */
 #include "cycles.h"
 
 #include <etch/boehm.h>
@@ -16,10 +17,14 @@
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static atomic_bool is_attached;
 static _Atomic GC_on_collection_event_proc program_callback;
+static atomic_bool has_stop_function; /* so a collection may give up without an event */
 static _Thread_local bool is_asking __attribute__((tls_model("initial-exec")));
 
 static void on_collection_event(GC_EventType event) {
     cycles_take_event(event, is_asking);
+    if (event == GC_EVENT_START && !atomic_load(&has_stop_function)) {
+        cycles_begin_preparing();
+    }
     /* Finalizers run before the request returns, and a collection that they cause is not forced. */
     is_asking = is_asking && event != GC_EVENT_END;
     GC_on_collection_event_proc callback = atomic_load(&program_callback);
@@ -106,8 +111,28 @@ EXPORTED void GC_gcollect_and_unmap(void) {
 
 EXPORTED int GC_try_to_collect(GC_stop_func stop) {
     const struct libgc *libgc = real_libgc();
+    atomic_store(&has_stop_function, true);
     is_asking = true;
     int has_collected = libgc->try_to_collect ? libgc->try_to_collect(stop) : 0;
     is_asking = false;
     return has_collected;
+}
+
+EXPORTED void GC_set_stop_func(GC_stop_func stop) {
+    const struct libgc *libgc = real_libgc();
+    atomic_store(&has_stop_function, true);
+    if (libgc->set_stop_func) {
+        libgc->set_stop_func(stop);
+    }
+}
+
+/* libgc calls this from an allocation, unless the program runs its finalizers when it chooses. */
+EXPORTED int GC_invoke_finalizers(void) {
+    const struct libgc *libgc = real_libgc();
+    if (!libgc->invoke_finalizers) {
+        return 0;
+    }
+    bool holds_up_allocation = atomic_load(&is_attached) && libgc->get_finalize_on_demand &&
+                               !libgc->get_finalize_on_demand();
+    return holds_up_allocation ? cycles_run_finalizers() : libgc->invoke_finalizers();
 }

@@ -123,6 +123,7 @@ static void phase_begin(unsigned kind, const char *label) {
 static void pause_ensure(bool is_forced) {
     cycle_ensure(is_forced);
     if (!state.is_paused) {
+        phase_end();
         etch_gc_pause_begin(state.cycle);
         state.is_paused = true;
         state.has_paused = true;
@@ -155,6 +156,18 @@ static void end_reclaim(void) {
         }
         cycle_end();
     }
+}
+
+void cycles_begin_preparing(void) {
+    phase_begin(ETCH_GC_MARK, "prepare");
+}
+
+int cycles_run_finalizers(void) {
+    etch_gc_cycle latest = etch_gc_latest(state.gc);
+    etch_gc_phase_begin(latest, ETCH_GC_OTHER, "finalizers");
+    int count = state.libgc->invoke_finalizers();
+    etch_gc_phase_end(latest);
+    return count;
 }
 
 void cycles_take_event(GC_EventType event, bool is_forced) {

@@ -46,6 +46,9 @@ static struct libgc *load(void) {
         FIND(libgc, gcollect, handle);
         FIND(libgc, gcollect_and_unmap, handle);
         FIND(libgc, try_to_collect, handle);
+        FIND(libgc, set_stop_func, handle);
+        FIND(libgc, invoke_finalizers, handle);
+        FIND(libgc, get_finalize_on_demand, handle);
         FIND(libgc, set_on_collection_event, handle);
         FIND(libgc, get_on_collection_event, handle);
         FIND(libgc, is_incremental_mode, handle);

@@ -10,6 +10,9 @@ struct libgc {
     void (*gcollect)(void);
     void (*gcollect_and_unmap)(void);
     int (*try_to_collect)(GC_stop_func stop);
+    void (*set_stop_func)(GC_stop_func stop);
+    int (*invoke_finalizers)(void);
+    int (*get_finalize_on_demand)(void);
     void (*set_on_collection_event)(GC_on_collection_event_proc callback);
     GC_on_collection_event_proc (*get_on_collection_event)(void);
     int (*is_incremental_mode)(void);

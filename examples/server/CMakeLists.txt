@@ -5,6 +5,6 @@ endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET bdw-gc sqlite3 zlib)
 
-add_executable(example_server article.c main.c queue.c site.c worker.c)
+add_executable(example_server access_log.c article.c main.c queue.c site.c worker.c)
 target_compile_definitions(example_server PRIVATE GC_THREADS)
 target_link_libraries(example_server PRIVATE etch::etch etch::boehm PkgConfig::SERVER_LIBRARIES)

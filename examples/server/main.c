@@ -3,7 +3,8 @@
  *     example_server [--index] [JOBS [WORKERS]]
  *
  * Most jobs take a fraction of a millisecond, and a few take far longer. Nothing here sleeps:
- * `etch explain TRACE job` tells why. --index cures one of the two causes, for `etch diff`. */
+ * `etch explain TRACE job` tells why. --index cures one of the three causes, for `etch diff`. */
+#include "access_log.h"
 #include "queue.h"
 #include "site.h"
 #include "worker.h"
@@ -89,10 +90,12 @@ int main(int argc, char **argv) {
     etch_thread_name("main");
     etch_counter_define("queue length", "jobs");
     site_create(index_authors);
+    access_log_open();
 
     double start_s = now_s();
     uint64_t sent_bytes = serve_jobs(job_count, worker_count);
     double elapsed_s = now_s() - start_s;
+    access_log_close();
     printf("served %d jobs and %.1f MB in %.3f s: %.0f jobs/s\n", job_count,
            (double)sent_bytes / 1e6, elapsed_s, job_count / elapsed_s);
     return 0;

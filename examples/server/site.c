@@ -27,6 +27,12 @@ struct site_path site_article_path(int article) {
     return path;
 }
 
+struct site_path site_log_path(void) {
+    struct site_path path;
+    snprintf(path.text, sizeof path.text, "%s/access.log.gz", folder);
+    return path;
+}
+
 static struct site_path database_path(void) {
     struct site_path path;
     snprintf(path.text, sizeof path.text, "%s/site.db", folder);
@@ -107,6 +113,7 @@ static void remove_site(void) {
         unlink(site_article_path(article).text);
     }
     unlink(database_path().text);
+    unlink(site_log_path().text);
     rmdir(folder);
 }
 

@@ -21,6 +21,7 @@ struct site_path {
 /* Fills a new temporary folder, which is removed at exit. */
 void site_create(bool index_authors);
 struct site_path site_article_path(int article);
+struct site_path site_log_path(void);
 /* A connection for one thread. */
 sqlite3 *site_open_database(void);
 sqlite3_stmt *site_prepare(sqlite3 *database, const char *query);

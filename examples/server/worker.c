@@ -1,5 +1,6 @@
 #include "worker.h"
 
+#include "access_log.h"
 #include "article.h"
 #include "queue.h"
 #include "site.h"
@@ -88,7 +89,9 @@ static size_t serve(struct desk *desk, const struct job *job) {
     } else {
         add_comments(&desk->page, desk->comments_by_author, job->id);
     }
-    return compress_page(&desk->deflater, &desk->page);
+    size_t sent_bytes = compress_page(&desk->deflater, &desk->page);
+    access_log_add(job, sent_bytes);
+    return sent_bytes;
 }
 
 void *worker_run(void *argument) {

@@ -94,17 +94,18 @@ enum {
 
 /* Zero or NULL means the default. The strings are copied. */
 typedef struct etch_options {
-    uint32_t size;          /* sizeof(etch_options), so that the struct can grow */
-    uint32_t mode;          /* ETCH_STREAM or ETCH_RING */
-    const char *path;       /* %p is the pid; NULL keeps a ring in memory only */
-    const char *categories; /* a filter such as "gc*,-gc.verbose" */
-    uint64_t max_bytes;     /* a ring has 32 MiB and at least 256 KiB; a stream has 4 GiB */
-    const char *cpu_time;   /* a filter of the categories whose spans also get thread CPU time */
-    const char *trigger;    /* "request:50ms": save a snapshot when such a span lasts longer */
+    uint32_t size;            /* sizeof(etch_options), so that the struct can grow */
+    uint32_t mode;            /* ETCH_STREAM or ETCH_RING */
+    const char *path;         /* %p is the pid; NULL keeps a ring in memory only */
+    const char *categories;   /* a filter such as "gc*,-gc.verbose" */
+    uint64_t max_bytes;       /* a ring has 32 MiB and at least 256 KiB; a stream has 4 GiB */
+    const char *cpu_time;     /* a filter of the categories whose spans also get thread CPU time */
+    const char *trigger;      /* "request:50ms": save a snapshot when such a span lasts longer */
+    uint64_t min_duration_ns; /* leave out, and count, shorter spans that hold nothing kept */
 } etch_options;
 
 #define ETCH_OPTIONS_INIT \
-    { sizeof(etch_options), ETCH_STREAM, ETCH_NULL_, ETCH_NULL_, 0, ETCH_NULL_, ETCH_NULL_ }
+    { sizeof(etch_options), ETCH_STREAM, ETCH_NULL_, ETCH_NULL_, 0, ETCH_NULL_, ETCH_NULL_, 0 }
 #ifndef __cplusplus
 #define ETCH_OPTIONS(...) ((etch_options){.size = sizeof(etch_options), __VA_ARGS__})
 #endif
@@ -119,6 +120,8 @@ ETCH_API_ int etch_set_categories(etch_session *session, const char *categories)
 ETCH_API_ int etch_snapshot(etch_session *session, const char *path)
     ETCH_STUB_((void)session; (void)path; return 0;);
 ETCH_API_ int etch_stop(etch_session *session) ETCH_STUB_((void)session; return 0;);
+/* Stops every session, as exit() does. For a process that is about to call _exit() or exec. */
+ETCH_API_ int etch_stop_all(void) ETCH_STUB_(return 0;);
 /* Lets `etch attach` in, as ETCH_CONTROL=1 does. */
 ETCH_API_ int etch_control_start(void) ETCH_STUB_(return 0;);
 

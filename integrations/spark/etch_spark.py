@@ -1,4 +1,4 @@
-"""Runs one `etch sql` query on each of many traces, on a Spark cluster.
+"""Runs one `etch sql` query, or one `etch explain`, on each of many traces, on a Spark cluster.
 
 Each trace is read alone, by the etch command on an executor. A trace gives either all of its rows
 or one failure, so none is dropped in silence and none is counted in part.
@@ -14,14 +14,14 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import unquote, urlparse
 
 from pyspark import RDD, StorageLevel
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import DoubleType, LongType, StringType, StructField, StructType
 
-__all__ = ["Results", "query_traces"]
+__all__ = ["Results", "explain_traces", "query_traces"]
 
 _PATH_COLUMN = "trace_path"
 _TASKS_PER_CORE = 4
@@ -32,6 +32,10 @@ _MAX_CONTENT_BYTES = 2_000_000_000
 # A column's type is the last of these that any of its values needs.
 _PYTHON_TYPES = (type(None), int, float, str)
 _SPARK_TYPES = (StringType(), LongType(), DoubleType(), StringType())
+
+# An explanation gives a row for each cause, with these of its own figures and of the cause's.
+_EXPLANATION_COLUMNS = ("count", "slow_count")
+_CAUSE_COLUMNS = ("kind", "name", "reason", "call", "extra_ns", "share")
 
 _Cell = None | int | float | str
 
@@ -51,7 +55,8 @@ class _Outcome(NamedTuple):
 
 
 class _Query(NamedTuple):
-    text: str
+    subcommand: Literal["sql", "explain"]
+    text: str  # the SQL, or the name of the spans
     etch: str
     options: Sequence[str]
     timeout_s: float | None
@@ -62,7 +67,7 @@ class _Query(NamedTuple):
         source = path if content is None else "-"
         try:
             done = subprocess.run(
-                [self.etch, "sql", "--json", *self.options, "--", source, self.text],
+                [self.etch, self.subcommand, "--json", *self.options, "--", source, self.text],
                 input=content or b"",
                 capture_output=True,
                 timeout=self.timeout_s,
@@ -75,7 +80,11 @@ class _Query(NamedTuple):
             return _Outcome(shown, message or f"etch ended with status {done.returncode}")
         result = json.loads(done.stdout)
         warnings = [(w["kind"], w["count"], w["message"]) for w in result["warnings"]]
-        return _Outcome(shown, None, result["columns"], result["rows"], warnings)
+        if self.subcommand == "sql":
+            return _Outcome(shown, None, result["columns"], result["rows"], warnings)
+        figures = [result[key] for key in _EXPLANATION_COLUMNS]
+        rows = [figures + [cause[key] for key in _CAUSE_COLUMNS] for cause in result["causes"]]
+        return _Outcome(shown, None, _EXPLANATION_COLUMNS + _CAUSE_COLUMNS, rows, warnings)
 
 
 def _is_uri(path: str) -> bool:
@@ -189,8 +198,24 @@ def query_traces(
     s3a://bucket/traces. `etch` is the command on the executors, `options` are more of its
     arguments, and `timeout_s` limits each trace.
     """
+    return _ask_all(spark, paths, _Query("sql", query, etch, tuple(options), timeout_s))
+
+
+def explain_traces(
+    spark: SparkSession,
+    paths: str | Sequence[str],
+    name: str,
+    *,
+    etch: str = "etch",
+    options: Sequence[str] = (),
+    timeout_s: float | None = None,
+) -> Results:
+    """As query_traces, with a row for each cause of each trace's slow spans of this name."""
+    return _ask_all(spark, paths, _Query("explain", name, etch, tuple(options), timeout_s))
+
+
+def _ask_all(spark: SparkSession, paths: str | Sequence[str], question: _Query) -> Results:
     paths = [paths] if isinstance(paths, str) else paths
-    question = _Query(query, etch, tuple(options), timeout_s)
     outcomes = _ask_in_place(spark, [path for path in paths if not _is_uri(path)], question)
     if uris := [path for path in paths if _is_uri(path)]:
         outcomes = outcomes.union(_ask_by_uri(spark, uris, question))
@@ -212,9 +237,11 @@ def query_traces(
 
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description="Run one etch sql query on each of many traces.")
+    parser = argparse.ArgumentParser(description="Ask etch one question of each of many traces.")
     parser.add_argument("paths", nargs="+", metavar="TRACE", help="a file, directory, glob or URI")
-    parser.add_argument("--query", required=True, help="the SQL")
+    question = parser.add_mutually_exclusive_group(required=True)
+    question.add_argument("--query", help="the SQL")
+    question.add_argument("--explain", metavar="NAME", help="the spans whose slow ones to explain")
     parser.add_argument(
         "--output", required=True, help="a directory for rows/, failures/ and warnings/, as Parquet"
     )
@@ -228,11 +255,12 @@ def _parse_arguments() -> argparse.Namespace:
 
 def _main() -> int:
     arguments = _parse_arguments()
-    spark = SparkSession.builder.appName("etch sql").getOrCreate()
-    results = query_traces(
+    spark = SparkSession.builder.appName("etch").getOrCreate()
+    explains = arguments.query is None
+    results = (explain_traces if explains else query_traces)(
         spark,
         arguments.paths,
-        arguments.query,
+        arguments.explain if explains else arguments.query,
         etch=arguments.etch,
         options=arguments.option,
         timeout_s=arguments.timeout,

@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 import etch_spark
-from etch_spark import query_traces
+from etch_spark import explain_traces, query_traces
 from pyspark.sql import SparkSession
 
 ETCH = os.environ["ETCH_COMMAND"]
@@ -128,6 +128,23 @@ class SparkJob(unittest.TestCase):
         endless = "WITH t(x) AS (SELECT 1 UNION ALL SELECT x FROM t) SELECT count(*) FROM t"
         results = query_traces(self.spark, paths[0], endless, etch=ETCH, timeout_s=0.5)
         self.assertEqual([row[1] for row in results.failures.collect()], ["stopped after 0.5 s"])
+
+    def test_each_trace_is_explained_by_itself(self) -> None:
+        causes = {"a.json": "disk", "b.json": "lock"}
+        (self.folder / "slow").mkdir()
+        for file, cause in causes.items():
+            events = [
+                {"ph": "X", "name": name, "pid": 1, "ts": 1000 * i + depth, "dur": took - 2 * depth}
+                for i, took in enumerate([900] * 10 + [10] * 90)
+                for depth, name in enumerate(["request", cause])
+            ]
+            (self.folder / "slow" / file).write_text(json.dumps(events))
+        results = explain_traces(
+            self.spark, str(self.folder / "slow"), "request", etch=ETCH, options=["--above=500us"]
+        )
+        rows = results.rows.where("share > 0.9").collect()
+        self.assertEqual({Path(row["trace_path"]).name: row["name"] for row in rows}, causes)
+        self.assertEqual({(row["slow_count"], row["extra_ns"]) for row in rows}, {(10, 890_000)})
 
     def submit(self, query: str, output: Path) -> subprocess.CompletedProcess[str]:
         settings = [word for pair in SETTINGS.items() for word in ("--conf", "=".join(pair))]

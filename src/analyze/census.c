@@ -24,10 +24,7 @@ static void close_span(struct sink *sink, const struct span *span) {
     struct track_census *track = &census->tracks.items[span->track];
     if (span->duration_ns == UNKNOWN) {
         census->incomplete++;
-        if (span->flags & SPAN_OPEN_AT_END) {
-            VECTOR_EXTEND(&track->open, track->open.count + 1);
-            remember(VECTOR_LAST(&track->open), span);
-        }
+        open_spans_add_span(&census->open, span);
         return;
     }
     size_t place = (track->spans + track->instants) % CENSUS_RECENT;
@@ -57,9 +54,18 @@ static void count_object(struct sink *sink, const struct object *object) {
     ((struct census *)sink)->objects++;
 }
 
+static void note_state(struct sink *sink, const struct thread_state *state) {
+    open_spans_add_state(&((struct census *)sink)->open, state);
+}
+
 static void finish(struct sink *sink) {
     struct census *census = (struct census *)sink;
     VECTOR_EXTEND(&census->tracks, census->catalog.tracks.count);
+    open_spans_finish(&census->open, &census->catalog);
+    for (size_t i = 0; i < census->open.spans.count; i++) {
+        const struct open_span *span = &census->open.spans.items[i];
+        VECTOR_PUSH(&census->tracks.items[span->track].open, span);
+    }
 }
 
 struct census *census_create(void) {
@@ -72,6 +78,7 @@ struct census *census_create(void) {
         .sample = count_sample,
         .link = count_link,
         .object = count_object,
+        .thread_state = note_state,
         .finish = finish,
     };
     return census;
@@ -81,12 +88,19 @@ const struct census_event *census_recent(const struct track_census *track, size_
     return &track->recent.items[(track->spans + track->instants + index) % track->recent.count];
 }
 
+int64_t census_duration_ns(const struct census *census) {
+    const struct catalog *catalog = &census->catalog;
+    if (!catalog->life.known) {
+        return UNKNOWN;
+    }
+    bool goes_on = census->open.spans.count > 0 || census->open.waits.count > 0;
+    int64_t end_ns = goes_on ? catalog_last_alive_ns(catalog) : catalog->life.last_ns;
+    return end_ns - catalog->life.first_ns;
+}
+
 void census_free(struct census *census) {
     for (size_t i = 0; i < census->tracks.count; i++) {
         struct track_census *track = &census->tracks.items[i];
-        for (size_t k = 0; k < track->open.count; k++) {
-            VECTOR_FREE(&track->open.items[k].args);
-        }
         for (size_t k = 0; k < track->recent.count; k++) {
             VECTOR_FREE(&track->recent.items[k].args);
         }
@@ -94,6 +108,7 @@ void census_free(struct census *census) {
         VECTOR_FREE(&track->recent);
     }
     VECTOR_FREE(&census->tracks);
+    open_spans_free(&census->open);
     catalog_free(&census->catalog);
     memory_free(census);
 }

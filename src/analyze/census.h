@@ -3,8 +3,7 @@
 #ifndef ETCH_ANALYZE_CENSUS_H
 #define ETCH_ANALYZE_CENSUS_H
 
-#include "model/catalog.h"
-#include "model/sink.h"
+#include "analyze/open_spans.h"
 
 enum {
     CENSUS_RECENT = 5
@@ -21,8 +20,8 @@ struct census_event {
 struct track_census {
     uint64_t spans;
     uint64_t instants;
-    VECTOR(struct census_event) open;   /* when the trace ended; the innermost first */
-    VECTOR(struct census_event) recent; /* a ring: see census_recent() */
+    VECTOR(const struct open_span *) open; /* when the trace ended; the outermost first */
+    VECTOR(struct census_event) recent;    /* a ring: see census_recent() */
 };
 
 struct census {
@@ -35,10 +34,14 @@ struct census {
     uint64_t links;
     uint64_t objects;
     VECTOR(struct track_census) tracks;
+    struct open_spans open;
 };
 
 /* To be filled through its sink and catalog. */
 struct census *census_create(void);
+/* From the first event to the last. A hang has no events, so if a span or a wait was still going
+ * on, it is to the last sign of life. UNKNOWN if there is no event. */
+int64_t census_duration_ns(const struct census *census);
 void census_free(struct census *census);
 
 /* The track's last finished spans and instants, from the oldest; `index` is below recent.count. */

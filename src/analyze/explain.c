@@ -1,296 +1,224 @@
-/* Sorts the spans of a name into slow and typical, and finds the names with the worst tails. */
 #include "analyze/explain.h"
 
-#include "analyze/explain_parts.h"
-#include "base/sort.h"
+#include "analyze/explain/charge/walk.h"
+#include "analyze/explain/compare/meanwhile.h"
+#include "analyze/explain/compare/start_wait.h"
+#include "analyze/explain/compare/values.h"
+#include "analyze/explain/compare/waits.h"
 
 #include <math.h>
+#include <string.h>
 
-enum {
-    SLOW_ONE_IN = 100,
-    /* Rarer names have no tail to speak of, and are listed only if there are no others. */
-    TAIL_MIN_COUNT = 20,
-};
+/* A cause with at least this share of a span's time is kept in the span's window. */
+static const double least_culprit_share = 0.1;
 
 struct explainer {
     const struct trace *trace;
-    const struct selection *selection; /* NULL if it picks every span */
-    bool *picks_track;
-    struct interruptions *interruptions;
+    struct track_lookup lookup;
+    struct charge_sources sources;
+    struct picker picker;
+    struct causes span_causes;
 };
 
 struct explainer *explainer_create(const struct trace *trace, const struct gc_model *gc,
                                    const struct selection *subjects) {
     struct explainer *explainer = memory_allocate(1, sizeof *explainer);
     explainer->trace = trace;
-    explainer->interruptions = interruptions_create(trace, gc);
-    if (subjects && !selection_is_everything(subjects)) {
-        explainer->selection = subjects;
-        explainer->picks_track = memory_allocate(trace->catalog.tracks.count, sizeof(bool));
-        for (track_id track = 0; track < trace->catalog.tracks.count; track++) {
-            explainer->picks_track[track] = selection_has_track(subjects, &trace->catalog, track);
-        }
-    }
+    track_lookup_init(&explainer->lookup, trace);
+    explainer->sources.lookup = &explainer->lookup;
+    explainer->sources.interruptions = interruptions_create(trace, gc);
+    caused_work_init(&explainer->sources.caused, trace);
+    picker_init(&explainer->picker, &explainer->lookup, subjects);
     return explainer;
 }
 
+void explainer_choose(struct explainer *explainer, const struct slow_choice *choice) {
+    picker_choose(&explainer->picker, choice);
+}
+
+void explainer_use_excerpt(struct explainer *explainer, const struct excerpt *excerpt) {
+    explainer->picker.excerpt = excerpt;
+}
+
 void explainer_free(struct explainer *explainer) {
-    interruptions_free(explainer->interruptions);
-    memory_free(explainer->picks_track);
+    causes_free(&explainer->span_causes);
+    picker_free(&explainer->picker);
+    caused_work_free(&explainer->sources.caused);
+    interruptions_free(explainer->sources.interruptions);
+    track_lookup_free(&explainer->lookup);
     memory_free(explainer);
 }
 
-track_id explain_home_track(const struct trace *trace, uint32_t row) {
-    const struct async_origin *origin = trace_async_origin(trace, row);
-    return origin ? origin->begin_thread : trace->spans.track[row];
+const struct causes *explain_span(struct explainer *explainer, uint32_t row) {
+    causes_free(&explainer->span_causes);
+    explainer->span_causes = walk_span(&explainer->sources, row);
+    return &explainer->span_causes;
 }
 
-static bool explainer_picks(const struct explainer *explainer, uint32_t row) {
+static void insert_worst(struct explanation *explanation, const struct subject *subject) {
+    size_t rank = explanation->worst_count;
+    explanation->worst_count += rank < EXPLAIN_WORST_COUNT;
+    for (; rank > 0 && explanation->worst[rank - 1].duration_ns < subject->duration_ns; rank--) {
+        if (rank < EXPLAIN_WORST_COUNT) {
+            explanation->worst[rank] = explanation->worst[rank - 1];
+        }
+    }
+    if (rank < EXPLAIN_WORST_COUNT) {
+        explanation->worst[rank] =
+            (struct worst_span){.row = subject->row, .duration_ns = subject->duration_ns};
+    }
+}
+
+static void frame_worst(struct explainer *explainer, struct worst_span *worst) {
     const struct trace *trace = explainer->trace;
-    const struct selection *selection = explainer->selection;
-    if (trace->spans.flags[row] & SPAN_INSTANT) {
-        return false;
-    }
-    if (!selection) {
-        return true;
-    }
-    return explainer->picks_track[explain_home_track(trace, row)] &&
-           selection_has_name(selection, catalog_text(&trace->catalog, trace->spans.name[row])) &&
-           selection_has_category(selection,
-                                  catalog_text(&trace->catalog, trace->spans.category[row]));
-}
-
-/* Where some durations divide into slow and typical. */
-struct division {
-    size_t slow_count;
-    int64_t border_ns;     /* all that are longer are slow */
-    size_t slow_at_border; /* and so are this many that are just as long */
-    long double slow_mean_ns;
-    long double typical_mean_ns;
-};
-
-/* The 99th percentile is the last typical duration or the first slow one, so nothing is sorted. */
-static struct division divide(const struct trace *trace, const uint32_t *rows, size_t count) {
-    struct durations durations = {0};
-    for (size_t i = 0; i < count; i++) {
-        durations_add(&durations, trace->spans.duration_ns[rows[i]]);
-    }
-    struct division division = {
-        .slow_count = (count + SLOW_ONE_IN - 1) / SLOW_ONE_IN,
-        .border_ns = durations_distribution(&durations).p99_ns,
-    };
-    durations_free(&durations);
-
-    long double total_ns = 0;
-    long double slow_total_ns = 0;
-    division.slow_at_border = division.slow_count;
-    for (size_t i = 0; i < count; i++) {
-        int64_t duration_ns = trace->spans.duration_ns[rows[i]];
-        total_ns += duration_ns;
-        if (duration_ns > division.border_ns) {
-            slow_total_ns += duration_ns;
-            division.slow_at_border--;
+    worst->from_ns = trace->spans.start_ns[worst->row] - trace_start_ns(trace);
+    worst->to_ns = worst->from_ns + time_max(worst->duration_ns, 1);
+    const struct causes *causes = explain_span(explainer, worst->row);
+    for (size_t i = 0; i < causes->count && causes->items[i].share >= least_culprit_share; i++) {
+        if (causes->items[i].example != NONE) {
+            worst_span_include(worst, trace, causes->items[i].example);
         }
     }
-    slow_total_ns += (long double)division.border_ns * division.slow_at_border;
-    size_t typical_count = count - division.slow_count;
-    division.slow_mean_ns = slow_total_ns / division.slow_count;
-    division.typical_mean_ns = typical_count ? (total_ns - slow_total_ns) / typical_count : 0;
-    return division;
 }
 
-static bool slower_before(const void *a, const void *b, const void *context) {
-    const int64_t *duration_ns = context;
-    return duration_ns[*(const uint32_t *)a] > duration_ns[*(const uint32_t *)b];
-}
-
-static void assign_roles(struct subjects *subjects, const uint32_t *rows, size_t count,
-                         struct division division) {
-    const struct span_columns *spans = &subjects->trace->spans;
-    subjects->roles = memory_allocate(spans->count, sizeof *subjects->roles);
-    for (size_t i = 0; i < count; i++) {
-        int64_t duration_ns = spans->duration_ns[rows[i]];
-        enum role role = duration_ns > division.border_ns ? ROLE_SLOW : ROLE_TYPICAL;
-        if (duration_ns == division.border_ns && division.slow_at_border) {
-            division.slow_at_border--;
-            role = ROLE_SLOW;
-        }
-        subjects->roles[rows[i]] = role;
-        VECTOR_PUSH(&subjects->rows[role], rows[i]);
-    }
-    VECTOR_SORT(&subjects->rows[ROLE_SLOW], slower_before, spans->duration_ns);
-}
-
-static void explain_rows(struct explainer *explainer, string_id name, const uint32_t *rows,
-                         struct explanation *explanation) {
-    struct division division = divide(explainer->trace, rows, explanation->count);
-    explanation->slow_count = division.slow_count;
-    explanation->slow_ns = llroundl(division.slow_mean_ns);
-    explanation->typical_ns = llroundl(division.typical_mean_ns);
-    explanation->extra_ns = llroundl(division.slow_mean_ns - division.typical_mean_ns);
-
-    struct subjects subjects = {.trace = explainer->trace, .name = name};
-    assign_roles(&subjects, rows, explanation->count, division);
-    for (size_t i = 0; i < subjects.rows[ROLE_SLOW].count && i < EXPLAIN_WORST_COUNT; i++) {
-        explanation->worst[explanation->worst_count++] = subjects.rows[ROLE_SLOW].items[i];
-    }
-    explain_causes(&subjects, explainer->interruptions, explanation);
-    explain_waits(&subjects, explanation);
-    explain_values(&subjects, explanation);
-
-    memory_free(subjects.roles);
-    VECTOR_FREE(&subjects.rows[ROLE_SLOW]);
-    VECTOR_FREE(&subjects.rows[ROLE_TYPICAL]);
-}
-
-static struct explanation explain_id(struct explainer *explainer, string_id name) {
-    const struct trace *trace = explainer->trace;
-    struct explanation explanation = {.name = catalog_text(&trace->catalog, name)};
-    VECTOR(uint32_t) rows = {0};
-    for (uint32_t row = 0; row < trace->spans.count; row++) {
-        if (trace->spans.name[row] != name || !explainer_picks(explainer, row)) {
-            continue;
-        }
-        if (trace_span_is_finished(trace, row)) {
-            VECTOR_PUSH(&rows, row);
-        } else {
-            explanation.incomplete_count++;
+static void describe_slow(struct explainer *explainer, const struct subjects *subjects,
+                          struct explanation *explanation) {
+    explanation->examined_slow_count = subjects->slow_count;
+    explanation->examined_typical_count = subjects->list.count - subjects->slow_count;
+    explanation->sampling_error = subjects->sampling_error;
+    explanation->context = CONTEXT_FULL;
+    for (size_t i = 0; i < subjects->list.count; i++) {
+        const struct subject *subject = &subjects->list.items[i];
+        if (subject->is_slow) {
+            track_id track = explainer->trace->spans.track[subject->row];
+            enum context_coverage context = track_lookup_coverage(&explainer->lookup, track);
+            explanation->is_threadless |=
+                catalog_track(&explainer->trace->catalog, track)->kind == TRACK_ASYNC &&
+                (!subjects->are_sequential ||
+                 explain_home_track(explainer->trace, subject->row) == track);
+            explanation->context = context < explanation->context ? context : explanation->context;
+            insert_worst(explanation, subject);
         }
     }
-    explanation.count = rows.count;
-    if (rows.count) {
-        explain_rows(explainer, name, rows.items, &explanation);
+    for (size_t i = 0; i < explanation->worst_count; i++) {
+        frame_worst(explainer, &explanation->worst[i]);
     }
-    VECTOR_FREE(&rows);
+}
+
+/* Shares of a difference that is nearly nothing would be huge, and would mean nothing. */
+static void withhold_shares(struct causes *causes) {
+    for (size_t i = 0; i < causes->count; i++) {
+        causes->items[i].share = NAN;
+        for (size_t k = 0; k < causes->items[i].function_count; k++) {
+            causes->items[i].functions[k].share = NAN;
+        }
+        if (causes->items[i].common_caller) {
+            causes->items[i].common_caller->share = NAN;
+        }
+    }
+}
+
+/* Of course the key by which the slow spans were chosen marks them. */
+static void drop_chosen_key(const char *key, struct explanation *explanation) {
+    size_t kept = 0;
+    for (size_t i = 0; i < explanation->values.count; i++) {
+        if (!key || strcmp(explanation->values.items[i].key, key) != 0) {
+            explanation->values.items[kept++] = explanation->values.items[i];
+        }
+    }
+    explanation->values.count = kept;
+}
+
+static void compare_subjects(const struct explainer *explainer, const struct subjects *subjects,
+                             struct explanation *explanation) {
+    struct bursts bursts = bursts_find(subjects, NULL);
+    values_explain(subjects, &bursts, explanation);
+    drop_chosen_key(explainer->picker.choice.where_key, explanation);
+    meanwhile_explain(subjects, &bursts, picker_read_ns(&explainer->picker), explanation);
+    bursts_free(&bursts);
+}
+
+static struct explanation explain_durations(struct explainer *explainer,
+                                            struct name_durations *durations) {
+    struct explanation explanation = {
+        .name = catalog_text(&explainer->trace->catalog, durations->name)};
+    struct division division = division_make(durations, &explainer->picker.choice);
+    division_describe(&division, durations, &explanation);
+    if (!division.slow_count) {
+        return explanation;
+    }
+    struct subjects subjects = subjects_gather(&explainer->picker, durations->name, &division);
+    describe_slow(explainer, &subjects, &explanation);
+    explanation.causes = walk_subjects(&explainer->sources, &subjects);
+    waits_explain(&subjects, &explanation);
+    start_wait_explain(&subjects, &explanation);
+    if (explanation.has_tail) {
+        compare_subjects(explainer, &subjects, &explanation);
+    } else {
+        withhold_shares(&explanation.causes);
+    }
+    subjects_free(&subjects);
     return explanation;
 }
 
+/* An excerpt knows the durations of the whole trace, but not which spans fired. Otherwise they are
+ * put in `measured`. */
+static const struct duration_table *durations_of(const struct explainer *explainer, string_id name,
+                                                 struct duration_table *measured) {
+    if (explainer->picker.excerpt && !explainer->picker.fired_names.count) {
+        return &explainer->picker.excerpt->scan->durations;
+    }
+    picker_measure(&explainer->picker, name, measured);
+    return measured;
+}
+
 struct explanation explain_name(struct explainer *explainer, const char *name) {
+    struct explanation explanation = {.name = name};
     string_id id = string_find(&explainer->trace->catalog.strings, name);
-    return id == STRING_ABSENT ? (struct explanation){.name = name} : explain_id(explainer, id);
-}
-
-struct tail {
-    string_id name;
-    bool is_rare;
-    long double lost_ns; /* what the slow spans together took beyond typical ones */
-};
-
-static bool tail_before(const void *a, const void *b, const void *context) {
-    (void)context;
-    const struct tail *first = a;
-    const struct tail *second = b;
-    if (first->is_rare != second->is_rare) {
-        return second->is_rare;
+    if (id == STRING_ABSENT) {
+        return explanation;
     }
-    return first->lost_ns > second->lost_ns;
-}
-
-/* Returns the finished rows that are picked, by name. Those of name n end before ends[n]. */
-static uint32_t *group_by_name(const struct explainer *explainer, uint32_t *ends) {
-    const struct trace *trace = explainer->trace;
-    for (uint32_t row = 0; row < trace->spans.count; row++) {
-        if (trace_span_is_finished(trace, row) && explainer_picks(explainer, row)) {
-            ends[trace->spans.name[row]]++;
-        }
+    struct duration_table measured = {0};
+    struct name_durations *durations =
+        duration_table_find(durations_of(explainer, id, &measured), id);
+    if (durations) {
+        explanation = explain_durations(explainer, durations);
     }
-    uint32_t total = 0;
-    for (string_id name = 0; name < string_count(&trace->catalog.strings); name++) {
-        uint32_t count = ends[name];
-        ends[name] = total;
-        total += count;
-    }
-    uint32_t *rows = memory_allocate(total, sizeof *rows);
-    for (uint32_t row = 0; row < trace->spans.count; row++) {
-        if (trace_span_is_finished(trace, row) && explainer_picks(explainer, row)) {
-            rows[ends[trace->spans.name[row]]++] = row;
-        }
-    }
-    return rows;
+    duration_table_free(&measured);
+    return explanation;
 }
 
 struct explanations explain_worst_tails(struct explainer *explainer, size_t max_count) {
-    size_t name_count = string_count(&explainer->trace->catalog.strings);
-    uint32_t *ends = memory_allocate(name_count, sizeof *ends);
-    uint32_t *rows = group_by_name(explainer, ends);
-    VECTOR(struct tail) tails = {0};
-    for (string_id name = 0; name < name_count; name++) {
-        uint32_t first = name ? ends[name - 1] : 0;
-        uint32_t count = ends[name] - first;
-        if (count < 2) {
-            continue;
-        }
-        struct division division = divide(explainer->trace, rows + first, count);
-        long double extra_ns = division.slow_mean_ns - division.typical_mean_ns;
-        if (extra_ns >= 1) {
-            struct tail tail = {name, count < TAIL_MIN_COUNT, extra_ns * division.slow_count};
-            VECTOR_PUSH(&tails, tail);
-        }
+    struct duration_table measured = {0};
+    const struct duration_table *table = durations_of(explainer, STRING_ABSENT, &measured);
+    name_vector names = duration_table_worst_tails(table, &explainer->picker.choice, max_count);
+    struct explanations worst = {memory_allocate(names.count, sizeof *worst.items), names.count};
+    for (size_t i = 0; i < names.count; i++) {
+        worst.items[i] = explain_durations(explainer, duration_table_find(table, names.items[i]));
     }
-    memory_free(rows);
-    memory_free(ends);
-    VECTOR_SORT(&tails, tail_before, NULL);
-
-    size_t count = 0;
-    while (count < tails.count && count < max_count &&
-           tails.items[count].is_rare == tails.items[0].is_rare) {
-        count++;
-    }
-    struct explanations worst = {memory_allocate(count, sizeof *worst.items), count};
-    for (size_t i = 0; i < count; i++) {
-        worst.items[i] = explain_id(explainer, tails.items[i].name);
-    }
-    VECTOR_FREE(&tails);
+    VECTOR_FREE(&names);
+    duration_table_free(&measured);
     return worst;
 }
 
-void explanation_free(struct explanation *explanation) {
-    VECTOR_FREE(&explanation->causes);
-    VECTOR_FREE(&explanation->waits);
-    VECTOR_FREE(&explanation->values);
-    arena_free(&explanation->keys);
-}
-
-void explanations_free(struct explanations *explanations) {
-    for (size_t i = 0; i < explanations->count; i++) {
-        explanation_free(&explanations->items[i]);
+struct causes explain_breakdown(struct explainer *explainer, const char *name, bool slow_only) {
+    static const struct slow_choice all = {.rule = SLOW_ABOVE, .above_ns = -1};
+    struct causes causes = {0};
+    string_id id = string_find(&explainer->trace->catalog.strings, name);
+    if (id == STRING_ABSENT) {
+        return causes;
     }
-    memory_free(explanations->items);
-}
-
-const char *cause_kind_name(enum cause_kind kind) {
-    static const char *const names[] = {
-        [CAUSE_GC] = "gc",     [CAUSE_SUSPENDED] = "suspended", [CAUSE_OFF_CPU] = "off_cpu",
-        [CAUSE_SPAN] = "span", [CAUSE_SELF] = "self",
-    };
-    return names[kind];
-}
-
-void cause_describe(const struct cause *cause, struct text *text) {
-    switch (cause->kind) {
-    case CAUSE_GC:
-        text_format(text, "gc %s (%s)", gc_time_name(cause->gc_time), cause->name);
-        break;
-    case CAUSE_SUSPENDED:
-        text_add(text, "suspended (switched out)");
-        break;
-    case CAUSE_OFF_CPU:
-        text_format(text, "off CPU in %s", cause->name);
-        break;
-    case CAUSE_SPAN:
-        if (cause->caller) {
-            text_format(text, "%s > ", cause->caller);
-        }
-        text_add(text, cause->name);
-        break;
-    case CAUSE_SELF:
-        text_format(text, "%s itself", cause->name);
-        break;
+    struct duration_table measured = {0};
+    struct name_durations *durations =
+        duration_table_find(durations_of(explainer, id, &measured), id);
+    if (durations) {
+        struct division division =
+            division_make(durations, slow_only ? &explainer->picker.choice : &all);
+        struct subjects subjects = subjects_gather(&explainer->picker, id, &division);
+        subjects.subtracts_typical = false;
+        causes = walk_subjects(&explainer->sources, &subjects);
+        subjects_free(&subjects);
     }
-}
-
-const char *relation_symbol(enum relation relation) {
-    static const char *const symbols[] = {
-        [RELATION_EQUAL] = "=", [RELATION_AT_LEAST] = ">=", [RELATION_AT_MOST] = "<="};
-    return symbols[relation];
+    duration_table_free(&measured);
+    return causes;
 }

@@ -1,4 +1,4 @@
-/* The tests of significance that `diff` stands on.
+/* The tests of significance that `diff` and `explain` stand on.
  *
  * Noise in timings multiplies, so the tests work on logarithms. One run that a neighbour disturbed
  * can hold most of the variance and hide any change. Where that has plainly happened, the ends of
@@ -45,14 +45,19 @@ static double beta_by_fraction(double x, double a, double b) {
     return exp(log_front) / (a * fraction);
 }
 
-double student_tails(double t, double freedom) {
-    double x = freedom / (freedom + t * t);
-    double a = freedom / 2;
-    double b = 0.5;
+static double incomplete_beta(double x, double a, double b) {
     if (x < (a + 1) / (a + b + 2)) {
         return beta_by_fraction(x, a, b);
     }
     return 1 - beta_by_fraction(1 - x, b, a);
+}
+
+double binomial_tail(double successes, double trials, double chance) {
+    return incomplete_beta(chance, successes, trials - successes + 1);
+}
+
+double student_tails(double t, double freedom) {
+    return incomplete_beta(freedom / (freedom + t * t), freedom / 2, 0.5);
 }
 
 double student_critical(double chance, double freedom) {

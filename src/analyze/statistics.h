@@ -1,10 +1,12 @@
-/* The tests of significance that `diff` stands on. */
+/* The tests of significance that `diff` and `explain` stand on. */
 #ifndef ETCH_ANALYZE_STATISTICS_H
 #define ETCH_ANALYZE_STATISTICS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
+/* The chance of at least so many successes, which need not be a whole number but is above 0. */
+double binomial_tail(double successes, double trials, double chance);
 /* The chance that Student's t lies further from zero than `t`, on either side. */
 double student_tails(double t, double freedom);
 /* The t for which student_tails() is `chance`. */

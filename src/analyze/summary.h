@@ -1,10 +1,10 @@
-/* Statistics for each span name: a sink that keeps four bytes a span, and nothing else. */
+/* Statistics for each span name: a sink that keeps the durations, and nothing else of a span. */
 #ifndef ETCH_ANALYZE_SUMMARY_H
 #define ETCH_ANALYZE_SUMMARY_H
 
 #include "base/durations.h"
-#include "model/catalog.h"
-#include "model/sink.h"
+#include "model/types/catalog.h"
+#include "model/types/sink.h"
 
 /* Besides name and category, what tells rows apart. */
 struct summary_grouping {
@@ -43,6 +43,7 @@ struct summary {
     VECTOR(struct summary_row) rows; /* in the order met */
 
     struct summary_grouping grouping;
+    bool is_fork;
     VECTOR(struct latest_row) latest_rows; /* by name */
     struct map row_index;
     struct map group_index;

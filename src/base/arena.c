@@ -7,7 +7,7 @@
 
 enum {
     FIRST_SLAB_BYTES = 4 << 10,
-    LARGEST_SLAB_BYTES = 1 << 20
+    LARGE_SLAB_BYTES = 1 << 20
 };
 
 struct arena_slab {
@@ -18,8 +18,10 @@ struct arena_slab {
 
 static void add_slab(struct arena *arena, size_t needed_bytes) {
     size_t capacity = arena->newest ? 2 * arena->newest->capacity_bytes : FIRST_SLAB_BYTES;
-    if (capacity > LARGEST_SLAB_BYTES) {
-        capacity = LARGEST_SLAB_BYTES;
+    /* Large slabs grow slowly, as spare room counts against the budget. They do grow, as each may
+     * become a scratch file. */
+    if (capacity > LARGE_SLAB_BYTES) {
+        capacity = LARGE_SLAB_BYTES + arena->total_bytes / 8;
     }
     if (capacity < needed_bytes) {
         capacity = needed_bytes;
@@ -28,6 +30,7 @@ static void add_slab(struct arena *arena, size_t needed_bytes) {
     slab->older = arena->newest;
     slab->capacity_bytes = capacity;
     arena->newest = slab;
+    arena->total_bytes += capacity;
     arena->used_bytes = 0;
 }
 
@@ -52,5 +55,5 @@ void arena_free(struct arena *arena) {
         arena->newest = slab->older;
         memory_free(slab);
     }
-    arena->used_bytes = 0;
+    *arena = (struct arena){0};
 }

@@ -6,7 +6,8 @@
 
 struct arena {
     struct arena_slab *newest;
-    size_t used_bytes;
+    size_t used_bytes; /* of the newest slab */
+    size_t total_bytes;
 };
 
 /* Zeroed, and aligned to 8 bytes. */

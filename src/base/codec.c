@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <iconv.h>
 #include <limits.h>
@@ -223,9 +224,10 @@ struct signed_codec {
 };
 
 static const struct signed_codec decoders_by_magic[] = {
-    {"\x1f\x8b", &gzip_decoder},         {"\x28\xb5\x2f\xfd", &zstd_decoder},
-    {"\x50\x2a\x4d\x18", &zstd_decoder}, /* the skippable frame that pzstd starts with */
-    {"\xff\xfe", &utf16_decoder},        {"\xfe\xff", &utf16_decoder},
+    {"\x1f\x8b", &gzip_decoder},
+    {"\x28\xb5\x2f\xfd", &zstd_decoder},
+    {"\xff\xfe", &utf16_decoder},
+    {"\xfe\xff", &utf16_decoder},
 };
 
 static const struct signed_codec encoders_by_ending[] = {
@@ -234,6 +236,12 @@ static const struct signed_codec encoders_by_ending[] = {
 };
 
 const struct codec *codec_for_content(const uint8_t *head, size_t length) {
+    /* pzstd and others start with a frame of their own that decoders skip. */
+    uint32_t first_word = 0;
+    memcpy(&first_word, head, length < sizeof first_word ? 0 : sizeof first_word);
+    if ((le32toh(first_word) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START) {
+        return &zstd_decoder;
+    }
     for (size_t i = 0; i < COUNT_OF(decoders_by_magic); i++) {
         const char *magic = decoders_by_magic[i].signature;
         if (length >= strlen(magic) && memcmp(head, magic, strlen(magic)) == 0) {

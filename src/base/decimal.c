@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* Larger than any text is long, so capping an exponent here changes no result. */
@@ -126,19 +125,15 @@ bool decimal_to_scaled(const char *text, size_t length, int scale, int64_t *valu
     return true;
 }
 
-/* strtod takes the decimal point from the locale, so it is given a number without one. */
 bool decimal_to_double(const char *text, size_t length, double *value) {
     struct decimal decimal;
     if (!decimal_split(text, length, &decimal)) {
         return false;
     }
-    struct text plain = {0};
-    text_append(&plain, decimal.whole.text, decimal.whole.count);
-    text_append(&plain, decimal.fraction.text, decimal.fraction.count);
-    text_format(&plain, "e%" PRId64, decimal.exponent - (int64_t)decimal.fraction.count);
-    double magnitude = strtod(text_string(&plain), NULL);
-    *value = decimal.is_negative ? -magnitude : magnitude;
-    text_free(&plain);
+    struct text terminated = {0};
+    text_append(&terminated, text, length);
+    *value = strtod(text_string(&terminated), NULL);
+    text_free(&terminated);
     return true;
 }
 

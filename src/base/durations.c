@@ -9,8 +9,36 @@ enum {
     RANK_COUNT = 5,
     DIGIT_BITS = 11,
     DIGITS = 1 << DIGIT_BITS,
-    LEAST_FOR_COUNTING = 128
+    LEAST_FOR_RADIX = 512,
+    COUNTED_VALUES = 1 << 15,
+    LARGE_BAG = 1 << 16, /* a list this long takes as much room as the counts do */
 };
+
+static void start_counting(struct durations *durations) {
+    durations->counts = memory_allocate(COUNTED_VALUES, sizeof *durations->counts);
+    durations->counted_below_ns = COUNTED_VALUES;
+    size_t kept = 0;
+    for (size_t i = 0; i < durations->short_ns.count; i++) {
+        uint32_t ns = durations->short_ns.items[i];
+        if (ns < COUNTED_VALUES) {
+            durations->counts[ns]++;
+        } else {
+            durations->short_ns.items[kept++] = ns;
+        }
+    }
+    durations->short_ns.count = kept;
+}
+
+void durations_list(struct durations *durations, int64_t ns) {
+    if (ns > UINT32_MAX) {
+        VECTOR_PUSH(&durations->long_ns, ns);
+        return;
+    }
+    VECTOR_PUSH(&durations->short_ns, (uint32_t)ns);
+    if (!durations->counts && durations->short_ns.count >= LARGE_BAG) {
+        start_counting(durations);
+    }
+}
 
 static bool short_before(const void *a, const void *b, const void *context) {
     (void)context;
@@ -22,101 +50,108 @@ static bool long_before(const void *a, const void *b, const void *context) {
     return *(const int64_t *)a < *(const int64_t *)b;
 }
 
-/* The search for the value of one rank, a digit at a time from the top. */
-struct search {
-    size_t rank; /* among the values that start with the prefix */
-    uint64_t prefix;
-};
-
-static void choose_digit(struct search *search, const size_t *counts) {
-    size_t digit = 0;
-    for (; search->rank >= counts[digit]; digit++) {
-        search->rank -= counts[digit];
+/* Sorts the short durations by radix, which for millions is many times faster than comparing. */
+static void sort_short(struct durations *durations) {
+    uint32_t *values = durations->short_ns.items;
+    size_t count = durations->short_ns.count;
+    uint32_t used_bits = 0;
+    bool is_sorted = true;
+    for (size_t i = 0; i < count; i++) {
+        used_bits |= values[i];
+        is_sorted &= i == 0 || values[i - 1] <= values[i];
     }
-    search->prefix = search->prefix << DIGIT_BITS | digit;
-}
-
-static void count_digits(const struct durations *durations, uint64_t prefix, int shift,
-                         size_t *counts) {
-    memset(counts, 0, DIGITS * sizeof *counts);
-    for (size_t i = 0; i < durations->short_ns.count; i++) {
-        uint64_t top = durations->short_ns.items[i] >> shift;
-        if (top >> DIGIT_BITS == prefix) {
-            counts[top % DIGITS]++;
+    if (is_sorted) {
+        return;
+    }
+    if (count < LEAST_FOR_RADIX) {
+        sort_stable(values, count, sizeof *values, short_before, NULL);
+        return;
+    }
+    uint32_t *spare = memory_resize(NULL, count, sizeof *spare);
+    for (unsigned shift = 0; shift < 32 && used_bits >> shift; shift += DIGIT_BITS) {
+        size_t next[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++) {
+            next[(values[i] >> shift) % DIGITS + 1]++;
         }
+        for (size_t digit = 0; digit < DIGITS; digit++) {
+            next[digit + 1] += next[digit];
+        }
+        for (size_t i = 0; i < count; i++) {
+            spare[next[(values[i] >> shift) % DIGITS]++] = values[i];
+        }
+        uint32_t *sorted = spare;
+        spare = values;
+        values = sorted;
     }
+    memory_free(spare);
+    durations->short_ns.items = values;
+    durations->short_ns.capacity = count;
 }
 
-/* Finds the short durations of these ascending ranks by counting, in linear time and no space. */
-static void select_by_counting(const struct durations *durations, const size_t *ranks,
-                               size_t rank_count, int64_t *values) {
-    uint32_t least = UINT32_MAX;
-    uint32_t most = 0;
-    for (size_t i = 0; i < durations->short_ns.count; i++) {
-        uint32_t ns = durations->short_ns.items[i];
-        least = ns < least ? ns : least;
-        most = ns > most ? ns : most;
-    }
-    struct search searches[RANK_COUNT];
+void durations_at_ranks(struct durations *durations, const size_t *ranks, size_t rank_count,
+                        int64_t *values) {
+    sort_short(durations);
+    VECTOR_SORT(&durations->long_ns, long_before, NULL);
+    size_t short_count = durations->short_ns.count;
+    size_t counted = durations->count - short_count - durations->long_ns.count;
+    int64_t ns = 0;
+    size_t below = 0; /* how many are less than `ns` */
     for (size_t i = 0; i < rank_count; i++) {
-        searches[i] = (struct search){ranks[i], 0};
-    }
-    int top_shift = (31 - __builtin_clz(most | 1)) / DIGIT_BITS * DIGIT_BITS;
-    for (int shift = top_shift; shift >= 0; shift -= DIGIT_BITS) {
-        size_t counts[DIGITS];
-        uint64_t counted_prefix = UINT64_MAX;
-        for (size_t i = 0; i < rank_count; i++) {
-            if (ranks[i] == 0 || ranks[i] + 1 == durations->short_ns.count) {
-                values[i] = ranks[i] == 0 ? least : most;
-                continue;
+        if (ranks[i] < counted) {
+            for (; ranks[i] >= below + durations->counts[ns]; ns++) {
+                below += durations->counts[ns];
             }
-            if (searches[i].prefix != counted_prefix) {
-                counted_prefix = searches[i].prefix;
-                count_digits(durations, counted_prefix, shift, counts);
-            }
-            choose_digit(&searches[i], counts);
-            values[i] = (int64_t)searches[i].prefix;
+            values[i] = ns;
+        } else if (ranks[i] - counted < short_count) {
+            values[i] = durations->short_ns.items[ranks[i] - counted];
+        } else {
+            values[i] = durations->long_ns.items[ranks[i] - counted - short_count];
         }
     }
+}
+
+size_t durations_count_above(const struct durations *durations, int64_t border_ns,
+                             long double *total_ns) {
+    size_t count = 0;
+    uint64_t short_total_ns = 0;
+    for (int64_t ns = (int64_t)durations->counted_below_ns - 1; ns >= 0 && ns > border_ns; ns--) {
+        count += durations->counts[ns];
+        short_total_ns += durations->counts[ns] * (uint64_t)ns;
+    }
+    for (size_t i = 0; i < durations->short_ns.count; i++) {
+        bool is_above = durations->short_ns.items[i] > border_ns;
+        count += is_above;
+        short_total_ns += is_above ? durations->short_ns.items[i] : 0;
+    }
+    *total_ns = (long double)short_total_ns;
+    for (size_t i = 0; i < durations->long_ns.count; i++) {
+        bool is_above = durations->long_ns.items[i] > border_ns;
+        count += is_above;
+        *total_ns += is_above ? (long double)durations->long_ns.items[i] : 0;
+    }
+    return count;
 }
 
 struct distribution durations_distribution(struct durations *durations) {
     static const size_t percents[RANK_COUNT] = {0, 50, 90, 99, 100};
-    size_t count = durations_count(durations);
-    if (count == 0) {
+    if (durations->count == 0) {
         return (struct distribution){UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
     }
-    size_t short_count = durations->short_ns.count;
-    bool counts = short_count >= LEAST_FOR_COUNTING;
-    if (!counts) {
-        VECTOR_SORT(&durations->short_ns, short_before, NULL);
+    size_t ranks[RANK_COUNT] = {0};
+    for (size_t i = 1; i < RANK_COUNT; i++) {
+        ranks[i] = (durations->count * percents[i] + 99) / 100 - 1;
     }
-    VECTOR_SORT(&durations->long_ns, long_before, NULL);
-
-    size_t ranks[RANK_COUNT];
     int64_t values[RANK_COUNT];
-    size_t short_ranks = 0;
-    for (size_t i = 0; i < RANK_COUNT; i++) {
-        ranks[i] = i == 0 ? 0 : (count * percents[i] + 99) / 100 - 1;
-        if (ranks[i] < short_count) {
-            values[i] = durations->short_ns.items[ranks[i]];
-            short_ranks++;
-        } else {
-            values[i] = durations->long_ns.items[ranks[i] - short_count];
-        }
-    }
-    if (counts) {
-        select_by_counting(durations, ranks, short_ranks, values);
-    }
+    durations_at_ranks(durations, ranks, RANK_COUNT, values);
     return (struct distribution){values[0], values[1], values[2], values[3], values[4]};
 }
 
-static void count_in_bucket(struct histogram *histogram, int64_t ns) {
+static void count_in_bucket(struct histogram *histogram, int64_t ns, uint64_t count) {
     struct histogram_bucket *bucket = histogram->buckets;
     while (ns >= bucket->high_ns && bucket->high_ns != INT64_MAX) {
         bucket++;
     }
-    bucket->count++;
+    bucket->count += count;
 }
 
 void durations_histogram(const struct durations *durations, struct histogram *histogram) {
@@ -132,11 +167,14 @@ void durations_histogram(const struct durations *durations, struct histogram *hi
     }
     histogram->buckets[histogram->count++] = (struct histogram_bucket){low_ns, INT64_MAX, 0};
 
+    for (size_t ns = 0; ns < durations->counted_below_ns; ns++) {
+        count_in_bucket(histogram, (int64_t)ns, durations->counts[ns]);
+    }
     for (size_t i = 0; i < durations->short_ns.count; i++) {
-        count_in_bucket(histogram, durations->short_ns.items[i]);
+        count_in_bucket(histogram, durations->short_ns.items[i], 1);
     }
     for (size_t i = 0; i < durations->long_ns.count; i++) {
-        count_in_bucket(histogram, durations->long_ns.items[i]);
+        count_in_bucket(histogram, durations->long_ns.items[i], 1);
     }
 
     while (histogram->count > 0 && histogram->buckets[histogram->count - 1].count == 0) {
@@ -152,11 +190,24 @@ void durations_histogram(const struct durations *durations, struct histogram *hi
 }
 
 void durations_merge(struct durations *durations, const struct durations *other) {
-    VECTOR_APPEND(&durations->short_ns, other->short_ns.items, other->short_ns.count);
-    VECTOR_APPEND(&durations->long_ns, other->long_ns.items, other->long_ns.count);
+    if (other->counts && !durations->counts) {
+        start_counting(durations);
+    }
+    for (size_t ns = 0; other->counts && ns < other->counted_below_ns; ns++) {
+        durations->counts[ns] += other->counts[ns];
+        durations->count += other->counts[ns];
+    }
+    for (size_t i = 0; i < other->short_ns.count; i++) {
+        durations_add(durations, other->short_ns.items[i]);
+    }
+    for (size_t i = 0; i < other->long_ns.count; i++) {
+        durations_add(durations, other->long_ns.items[i]);
+    }
 }
 
 void durations_free(struct durations *durations) {
+    memory_free(durations->counts);
     VECTOR_FREE(&durations->short_ns);
     VECTOR_FREE(&durations->long_ns);
+    *durations = (struct durations){0};
 }

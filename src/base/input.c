@@ -9,7 +9,9 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "base/temporary.h"
+#include "base/text.h"
 #include "base/units.h"
+#include "base/unpack.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -23,13 +25,16 @@
 
 enum {
     LAYER_BUFFER_BYTES = 2 * INPUT_HEAD_BYTES,
-    MAX_LAYERS = 4, /* bounds the recursion, and an archive that unpacks to itself */
+    MAX_LAYERS = 6, /* bounds the recursion, and an archive that unpacks to itself */
     PROGRESS_STEP_BYTES = 256 << 10
 };
 
 struct layer {
-    const struct codec *codec; /* NULL at the bottom */
-    void *state;
+    struct input *input;
+    /* Any layer but the bottom one has one of these two. */
+    const struct codec *codec;
+    struct unpacker *unpacker;
+    void *state; /* of the codec */
     uint8_t *buffer;
     size_t start; /* the buffer's unread bytes are from start to end */
     size_t end;
@@ -39,7 +44,8 @@ struct layer {
 
 struct input {
     const char *name;
-    int descriptor; /* -1 when reading memory */
+    struct text member_name; /* empty outside an archive */
+    int descriptor;          /* -1 when reading memory */
     int copy_descriptor;
     const uint8_t *memory;
     uint64_t size_bytes; /* 0 if it is not known */
@@ -105,12 +111,43 @@ static size_t layer_decode(struct input *input, struct layer *layer, uint8_t *to
     return (size_t)(buffers.to - to);
 }
 
+static size_t layer_supply(void *context, const uint8_t **bytes) {
+    struct layer *layer = context;
+    if (layer->start == layer->end) {
+        layer_fill(layer->input, layer);
+    }
+    size_t length = layer->end - layer->start;
+    *bytes = layer->buffer + layer->start;
+    layer->start = layer->end;
+    return length;
+}
+
+static void layer_end_unpacking(struct input *input, struct layer *layer) {
+    const char *damage = unpacker_damage(layer->unpacker);
+    layer->has_ended = true;
+    if (damage && !input->is_damaged) {
+        input->is_damaged = true;
+        error_set(&input->damage, "%s", damage);
+    }
+}
+
+static size_t layer_step(struct input *input, struct layer *layer, uint8_t *to, size_t room) {
+    if (!layer->unpacker) {
+        return layer->codec ? layer_decode(input, layer, to, room)
+                            : layer_read_raw(input, layer, to, room);
+    }
+    size_t length = unpacker_read(layer->unpacker, to, room);
+    if (length == 0) {
+        layer_end_unpacking(input, layer);
+    }
+    return length;
+}
+
 /* Produces until the room is nearly used, or the layer ends. */
 static size_t layer_produce(struct input *input, struct layer *layer, uint8_t *to, size_t room) {
     size_t total = 0;
     while (!layer->has_ended && room - total >= CODEC_STEP_BYTES) {
-        size_t length = layer->codec ? layer_decode(input, layer, to + total, room - total)
-                                     : layer_read_raw(input, layer, to + total, room - total);
+        size_t length = layer_step(input, layer, to + total, room - total);
         layer->produced_bytes += length;
         total += length;
     }
@@ -127,54 +164,110 @@ static void layer_fill(struct input *input, struct layer *layer) {
 
 static void layer_start(struct input *input, struct layer *layer) {
     input->top = layer;
+    layer->input = input;
     layer->buffer = memory_resize(NULL, LAYER_BUFFER_BYTES, 1);
     layer_fill(input, layer);
 }
 
+static void layer_close(struct layer *layer) {
+    if (layer->codec) {
+        layer->codec->close(layer->state);
+    }
+    if (layer->unpacker) {
+        unpacker_close(layer->unpacker);
+    }
+    memory_free(layer->buffer);
+    *layer = (struct layer){0};
+}
+
+/* Returns whether there is another file. */
+static bool layer_next_member(struct input *input, struct layer *layer) {
+    layer->start = 0;
+    layer->end = 0;
+    layer->produced_bytes = 0;
+    layer->has_ended = false;
+    if (!unpacker_next(layer->unpacker)) {
+        layer_end_unpacking(input, layer);
+    }
+    return !layer->has_ended;
+}
+
 static bool input_add_decoders(struct input *input, struct error *error) {
-    const struct codec *codec;
-    while ((codec = codec_for_content(input->top->buffer, input->top->end))) {
-        if (input->top == &input->layers[MAX_LAYERS - 1]) {
-            return error_set(error, "%s: compressed more than %d times over; unpack it first",
-                             input->name, MAX_LAYERS - 1);
+    for (;;) {
+        struct layer *top = input->top;
+        const struct codec *codec = codec_for_content(top->buffer, top->end);
+        const struct unpack_format *format = unpack_format_for(top->buffer, top->end);
+        if (!codec && !format) {
+            return true;
         }
-        struct layer *layer = input->top + 1;
-        layer->codec = codec;
-        layer->state = codec->open();
-        if (!layer->state) {
-            return error_set(error, "%s: cannot start the %s decoder", input->name, codec->name);
+        if (top == &input->layers[MAX_LAYERS - 1]) {
+            return error_set(error, "compressed more than %d times over; unpack it first",
+                             MAX_LAYERS - 1);
+        }
+        struct layer *layer = top + 1;
+        if (codec) {
+            layer->state = codec->open();
+            if (!layer->state) {
+                return error_set(error, "cannot start the %s decoder", codec->name);
+            }
+            layer->codec = codec;
+        } else {
+            layer->unpacker = unpacker_open(format, layer_supply, top);
+            layer_next_member(input, layer);
         }
         input->is_plain_file = false;
         layer_start(input, layer);
     }
-    return true;
 }
 
-/* Finds the wrappings and the head. Closes the input on failure. */
-static struct input *input_start(struct input *input, const char *name, struct error *error) {
-    input->name = name;
-    input->copy_descriptor = -1;
-    input->opener = pthread_self();
-    layer_start(input, &input->layers[0]);
-    bool is_readable = input_add_decoders(input, error);
+static void input_name_member(struct input *input) {
+    input->member_name.count = 0;
+    for (struct layer *layer = input->layers; layer <= input->top; layer++) {
+        const char *path = layer->unpacker ? unpacker_path(layer->unpacker) : NULL;
+        if (path) {
+            text_format(&input->member_name, "%s/%s", input->member_name.count ? "" : input->name,
+                        path);
+        }
+    }
+    text_string(&input->member_name);
+}
+
+/* Finds the wrappings and the head. What cannot be unwrapped is empty, and damaged. */
+static void input_find_content(struct input *input) {
+    if (!input_add_decoders(input, &input->damage)) {
+        input->is_damaged = true;
+        input->top->end = 0;
+        input->top->has_ended = true;
+    }
     struct layer *top = input->top;
-    if (is_readable && top->end == 0 && input->is_damaged) {
-        is_readable = error_set(error, "%s: %s", name, input->damage.message);
-    }
-    if (!is_readable) {
-        input_close(input);
-        return NULL;
-    }
     if (top->end >= strlen(UTF8_MARK) && memcmp(top->buffer, UTF8_MARK, strlen(UTF8_MARK)) == 0) {
         top->start = strlen(UTF8_MARK);
         input->is_plain_file = false;
     }
     input->head_bytes = smaller(top->end - top->start, INPUT_HEAD_BYTES);
     memcpy(input->head, top->buffer + top->start, input->head_bytes);
+    input_name_member(input);
+}
+
+/* Closes the input on failure. */
+static struct input *input_start(struct input *input, const char *name, bool unwraps,
+                                 struct error *error) {
+    input->name = name;
+    input->copy_descriptor = -1;
+    input->opener = pthread_self();
+    layer_start(input, &input->layers[0]);
+    if (unwraps) {
+        input_find_content(input);
+    }
+    if (input->top->end == 0 && input->is_damaged && !input_is_member(input)) {
+        error_set(error, "%s: %s", name, input->damage.message);
+        input_close(input);
+        return NULL;
+    }
     return input;
 }
 
-struct input *input_open(int descriptor, const char *name, struct error *error) {
+static struct input *input_for_descriptor(int descriptor) {
     struct input *input = memory_allocate(1, sizeof *input);
     input->descriptor = descriptor;
     struct stat status;
@@ -182,7 +275,15 @@ struct input *input_open(int descriptor, const char *name, struct error *error) 
         input->size_bytes = (uint64_t)status.st_size;
         input->is_plain_file = lseek(descriptor, 0, SEEK_CUR) == 0;
     }
-    return input_start(input, name, error);
+    return input;
+}
+
+struct input *input_open(int descriptor, const char *name, struct error *error) {
+    return input_start(input_for_descriptor(descriptor), name, true, error);
+}
+
+struct input *input_open_raw(int descriptor, const char *name, struct error *error) {
+    return input_start(input_for_descriptor(descriptor), name, false, error);
 }
 
 struct input *input_open_memory(const void *bytes, size_t length, const char *name,
@@ -191,19 +292,17 @@ struct input *input_open_memory(const void *bytes, size_t length, const char *na
     input->descriptor = -1;
     input->memory = bytes;
     input->size_bytes = length;
-    return input_start(input, name, error);
+    return input_start(input, name, true, error);
 }
 
 void input_close(struct input *input) {
     if (!input) {
         return;
     }
-    for (struct layer *layer = input->layers; layer <= input->top; layer++) {
-        if (layer->codec) {
-            layer->codec->close(layer->state);
-        }
-        memory_free(layer->buffer);
+    for (size_t i = MAX_LAYERS; i-- > 0;) {
+        layer_close(&input->layers[i]);
     }
+    text_free(&input->member_name);
     if (input->descriptor >= 0) {
         close(input->descriptor);
     }
@@ -213,8 +312,30 @@ void input_close(struct input *input) {
     memory_free(input);
 }
 
+bool input_next_member(struct input *input) {
+    input->is_damaged = false;
+    if (input->copy_descriptor >= 0) {
+        close(input->copy_descriptor);
+        input->copy_descriptor = -1;
+    }
+    for (; input->top > input->layers; layer_close(input->top--)) {
+        struct layer *top = input->top;
+        if (top->unpacker && unpacker_path(top->unpacker) && layer_next_member(input, top)) {
+            layer_fill(input, top);
+            input_find_content(input);
+            return true;
+        }
+    }
+    input->member_name.count = 0;
+    return false;
+}
+
+bool input_is_member(const struct input *input) {
+    return input->member_name.count > 0;
+}
+
 const char *input_name(const struct input *input) {
-    return input->name;
+    return input_is_member(input) ? input->member_name.items : input->name;
 }
 
 const uint8_t *input_head(const struct input *input, size_t *length) {

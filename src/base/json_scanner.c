@@ -116,9 +116,21 @@ static size_t json_check_character(struct json_cursor *cursor, size_t at) {
     return length;
 }
 
+/* Is this the end of a string such as "C:\dir\"? */
+static bool is_backslash_before_end(const char *text) {
+    if (text[0] != '\\' || text[1] != '"') {
+        return false;
+    }
+    const char *next = text + 2 + (text[2] == ',');
+    return text[2] == '}' || (text[2] == ',' && next[next[0] == ' '] == '"');
+}
+
+/* One impossible escape shows that the writer escaped nothing. Then the \n in "lib\net\socket" is
+ * no line break either, so the string is taken as it is written. */
 struct json_token json_scan_unusual_string(struct json_cursor *cursor) {
     size_t start = cursor->at + 1;
-    enum json_kind kind = JSON_STRING;
+    bool has_backslash = false;
+    bool is_as_written = false;
     size_t at = json_next_stop(cursor, start);
     while (cursor->text[at] != '"') {
         /* A zero is the padding, or a hole in the file. No writer leaves one in a string. */
@@ -126,11 +138,15 @@ struct json_token json_scan_unusual_string(struct json_cursor *cursor) {
             cursor->at = at;
             return (struct json_token){0};
         }
-        if (cursor->text[at] == '\\') {
-            kind = JSON_ESCAPED_STRING;
-        }
-        at = json_next_stop(cursor, at + json_check_character(cursor, at));
+        bool is_backslash = cursor->text[at] == '\\';
+        size_t length = is_as_written && is_backslash_before_end(cursor->text + at)
+                            ? 1
+                            : json_check_character(cursor, at);
+        has_backslash |= is_backslash;
+        is_as_written |= is_backslash && length == 1;
+        at = json_next_stop(cursor, at + length);
     }
+    enum json_kind kind = has_backslash && !is_as_written ? JSON_ESCAPED_STRING : JSON_STRING;
     cursor->at = at + 1;
     return (struct json_token){(uint32_t)start, (uint32_t)(at - start), kind};
 }

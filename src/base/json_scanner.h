@@ -27,7 +27,7 @@ struct json_buffer {
 enum json_kind {
     JSON_ABSENT,
     JSON_STRING,         /* the token is what lies between the quotes */
-    JSON_ESCAPED_STRING, /* likewise, and it has backslashes */
+    JSON_ESCAPED_STRING, /* likewise, and it has escapes to be undone */
     JSON_NUMBER,
     JSON_TRUE,
     JSON_FALSE,

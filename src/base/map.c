@@ -59,6 +59,25 @@ uint32_t *map_place(struct map *map, uint64_t a, uint64_t b) {
     return &slot->value;
 }
 
+/* Later slots of the same run move back, so that no search stops at the hole. */
+void map_remove(struct map *map, uint64_t a, uint64_t b) {
+    struct map_slot *slot = map->count > 0 ? find_slot(map, a, b) : NULL;
+    if (!slot || !slot->is_used) {
+        return;
+    }
+    size_t mask = map->capacity - 1;
+    size_t hole = (size_t)(slot - map->slots);
+    for (size_t i = (hole + 1) & mask; map->slots[i].is_used; i = (i + 1) & mask) {
+        size_t home = hash_words(map->slots[i].a, map->slots[i].b) & mask;
+        if (((i - home) & mask) >= ((i - hole) & mask)) {
+            map->slots[hole] = map->slots[i];
+            hole = i;
+        }
+    }
+    map->slots[hole].is_used = false;
+    map->count--;
+}
+
 void map_free(struct map *map) {
     memory_free(map->slots);
     *map = (struct map){0};

@@ -15,8 +15,10 @@ struct map {
 };
 
 uint32_t map_get(const struct map *map, uint64_t a, uint64_t b);
-/* Where the key's value is kept, until the next key is added. A new key holds MAP_ABSENT. */
+/* Where the key's value is kept, until the next key is added or removed. A new key holds
+ * MAP_ABSENT. */
 uint32_t *map_place(struct map *map, uint64_t a, uint64_t b);
+void map_remove(struct map *map, uint64_t a, uint64_t b);
 void map_free(struct map *map);
 
 static inline uint64_t map_pair(uint32_t high, uint32_t low) {

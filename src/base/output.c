@@ -28,13 +28,12 @@ struct output {
     char *name;
     struct text *text; /* the destination, or NULL for the descriptor */
     int descriptor;
-    struct text temporary_path; /* empty when writing in place */
-    char *final_path;
+    struct text temporary_path; /* empty while the file has no name of its own */
+    char *final_path;           /* NULL when writing in place */
     mode_t mode;
     const struct codec *codec;
     void *codec_state;
     uint8_t *encoded;
-    struct text formatted;
     bool has_failed;
     struct error failure;
     char *buffer;
@@ -85,11 +84,16 @@ static mode_t mode_for_new_file(void) {
     return 0666 & ~mask;
 }
 
-/* The temporary is in the file's own folder, since a rename cannot leave a file system. */
-static int output_open_beside(struct output *output, const char *path, mode_t mode) {
+static int folder_length(const char *path) {
     const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash - path + 1) : 0;
+}
+
+/* Makes an empty file with a hidden name, in the final one's folder. */
+static int output_open_temporary(struct output *output) {
     struct text *temporary = &output->temporary_path;
-    text_format(temporary, "%.*s.etch-XXXXXX", slash ? (int)(slash - path + 1) : 0, path);
+    text_format(temporary, "%.*s.etch-XXXXXX", folder_length(output->final_path),
+                output->final_path);
     text_string(temporary);
     int descriptor = mkostemp(temporary->items, O_CLOEXEC);
     if (descriptor < 0) {
@@ -97,9 +101,31 @@ static int output_open_beside(struct output *output, const char *path, mode_t mo
         return -1;
     }
     temporaries_replace(NULL, temporary->items);
+    return descriptor;
+}
+
+/* A file with no name leaves nothing behind even after SIGKILL. It is named later through /proc. */
+static int output_open_beside(struct output *output, const char *path, mode_t mode) {
     output->final_path = memory_copy_text(path);
     output->mode = mode;
-    return descriptor;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path);
+    int descriptor = access("/proc/self/fd", F_OK) == 0
+                         ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600)
+                         : -1;
+    return descriptor >= 0 ? descriptor : output_open_temporary(output);
+}
+
+/* A link cannot replace a file, so the file gets a temporary name first. */
+static void output_name_temporarily(struct output *output) {
+    char source[64];
+    snprintf(source, sizeof source, "/proc/self/fd/%d", output->descriptor);
+    int placeholder = output_open_temporary(output);
+    const char *path = output->temporary_path.items;
+    if (placeholder < 0 || close(placeholder) != 0 || unlink(path) != 0 ||
+        linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0) {
+        output_fail(output, strerror(errno));
+    }
 }
 
 static bool is_link(const char *path) {
@@ -142,6 +168,22 @@ static int output_open_path(struct output *output, const char *path) {
     return output_open_beside(output, target, status.st_mode & 0666);
 }
 
+static void output_use_codec(struct output *output, const struct codec *codec) {
+    if (!codec || output->codec) {
+        return;
+    }
+    output->codec = codec;
+    output->encoded = memory_resize(NULL, BUFFER_BYTES, 1);
+    output->codec_state = codec->open();
+    if (!output->codec_state) {
+        output_fail(output, "the compressor does not start");
+    }
+}
+
+void output_use_gzip(struct output *output) {
+    output_use_codec(output, codec_for_path("name.gz"));
+}
+
 struct output *output_open(const char *path, struct error *error) {
     bool is_standard = strcmp(path, "-") == 0;
     struct output *output = output_create(is_standard ? "standard output" : path, BUFFER_BYTES);
@@ -149,14 +191,7 @@ struct output *output_open(const char *path, struct error *error) {
     if (output->descriptor < 0) {
         output_fail(output, strerror(errno));
     }
-    output->codec = codec_for_path(path);
-    if (output->codec) {
-        output->encoded = memory_resize(NULL, BUFFER_BYTES, 1);
-        output->codec_state = output->codec->open();
-        if (!output->codec_state) {
-            output_fail(output, "the compressor does not start");
-        }
-    }
+    output_use_codec(output, codec_for_path(path));
     if (output->has_failed) {
         *error = output->failure;
         output_discard(output);
@@ -173,6 +208,11 @@ struct output *output_open_text(struct text *text) {
 
 void output_restrict(struct output *output, mode_t allowed) {
     output->mode &= allowed | S_IRUSR | S_IWUSR;
+}
+
+gid_t output_group(const struct output *output) {
+    struct stat status;
+    return fstat(output->descriptor, &status) == 0 ? status.st_gid : (gid_t)-1;
 }
 
 static void output_deliver(struct output *output, const void *bytes, size_t length) {
@@ -245,15 +285,6 @@ void output_text(struct output *output, const char *text) {
     output_write(output, text, strlen(text));
 }
 
-void output_format(struct output *output, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    output->formatted.count = 0;
-    text_vformat(&output->formatted, format, arguments);
-    va_end(arguments);
-    output_write(output, output->formatted.items, output->formatted.count);
-}
-
 /* Some file systems report a full disk only at the close. */
 static void output_close(struct output *output) {
     if (output->descriptor >= 0 && close(output->descriptor) != 0 && errno != EINTR) {
@@ -265,6 +296,9 @@ static void output_close(struct output *output) {
 static void output_replace_file(struct output *output) {
     /* Where a file system has no modes this fails, and the file is good all the same. */
     fchmod(output->descriptor, output->mode);
+    if (!output->has_failed && output->temporary_path.count == 0) {
+        output_name_temporarily(output);
+    }
     output_close(output);
     if (output->has_failed) {
         return;
@@ -296,14 +330,13 @@ void output_discard(struct output *output) {
     if (output->temporary_path.count > 0) {
         unlink(output->temporary_path.items);
     }
-    if (output->final_path) {
+    if (output->temporary_path.items) {
         temporaries_replace(output->temporary_path.items, NULL);
     }
     if (output->codec && output->codec_state) {
         output->codec->close(output->codec_state);
     }
     text_free(&output->temporary_path);
-    text_free(&output->formatted);
     memory_free(output->final_path);
     memory_free(output->encoded);
     memory_free(output->buffer);

@@ -1,6 +1,6 @@
 /* Buffered writing to a file, standard output or memory; plain, gzip or zstd.
  *
- * A file is written under a temporary name and renamed by output_commit(), so a failed write leaves
+ * A file gets its name only in output_commit(), so a failed write leaves
  * no half file and never destroys an input. The first failure is kept and reported by the commit.
  */
 #ifndef ETCH_BASE_OUTPUT_H
@@ -25,11 +25,13 @@ struct output *output_open_text(struct text *text);
 /* A file gets the mode of the one it replaces, or the usual one. This takes from others what is not
  * in `allowed`, so that what is made from a private trace stays private. */
 void output_restrict(struct output *output, mode_t allowed);
+/* The group that the file belongs to. */
+gid_t output_group(const struct output *output);
+/* Before the first write: compresses with gzip, unless the path chose a compression already. */
+void output_use_gzip(struct output *output);
 
 void output_write(struct output *output, const void *bytes, size_t length);
 void output_text(struct output *output, const char *text);
-__attribute__((format(printf, 2, 3))) void output_format(struct output *output, const char *format,
-                                                         ...);
 /* For formatting in place: room for OUTPUT_RESERVED_BYTES. Pass on the end of what was put there.
  */
 char *output_reserve(struct output *output);

@@ -108,3 +108,8 @@ size_t utf8_decode(const char *bytes, size_t length, uint32_t *code_point) {
     *code_point = value;
     return width;
 }
+
+const char *path_last_part(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] ? slash + 1 : path;
+}

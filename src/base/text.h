@@ -25,6 +25,9 @@ void text_add_printable(struct text *text, const char *bytes, size_t length);
 const char *text_string(struct text *text);
 void text_free(struct text *text);
 
+/* What follows the last slash of an absolute or relative path. */
+const char *path_last_part(const char *path);
+
 /* The length of the character that starts `bytes`, or 0 if it is not valid UTF-8. */
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *code_point);
 

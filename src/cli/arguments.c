@@ -16,7 +16,8 @@ static const struct command_option reading_options[] = {
     {"name", 0, "NAME", "only events of this name or glob; may be repeated"},
     {"from", 0, "TIME", "only what starts this long after the first event, or later"},
     {"to", 0, "TIME", "only what starts before this time, such as 1.5s"},
-    {"max-memory", 0, "SIZE", "stop rather than use more (default: 80% of the machine's)"},
+    {"last", 0, "TIME", "only this much of the trace's end, such as 10s"},
+    {"max-memory", 0, "SIZE", "use no more, besides scratch files (default: 80% of all)"},
     {0},
 };
 
@@ -115,9 +116,19 @@ static bool read_selection(struct invocation *invocation) {
     selection->names = patterns_of(invocation, "name");
     selection->has_from = invocation_has(invocation, "from");
     selection->has_to = invocation_has(invocation, "to");
-    if (!invocation_duration(invocation, "from", &selection->from_ns) ||
+    selection->has_last = invocation_has(invocation, "last");
+    if (!invocation_duration(invocation, "last", &selection->last_ns) ||
+        !invocation_duration(invocation, "from", &selection->from_ns) ||
         !invocation_duration(invocation, "to", &selection->to_ns)) {
         return false;
+    }
+    if (selection->has_last && (selection->has_from || selection->has_to)) {
+        return error_set(&invocation->error,
+                         "--last is a window of its own; give it without --from and --to");
+    }
+    if (selection->has_last && selection->last_ns <= 0) {
+        return error_set(&invocation->error, "--last %s: give a time above 0, such as 10s",
+                         invocation_value(invocation, "last"));
     }
     if (selection->has_to && selection->to_ns <= selection->from_ns) {
         return error_set(&invocation->error, "--to %s is not after --from, so nothing is selected",

@@ -3,6 +3,7 @@
 
 extern const struct command record_command;
 extern const struct command attach_command;
+extern const struct command top_command;
 extern const struct command info_command;
 extern const struct command summary_command;
 extern const struct command explain_command;
@@ -13,9 +14,9 @@ extern const struct command convert_command;
 extern const struct command report_command;
 
 static const struct command *const commands[] = {
-    &record_command,  &attach_command, &info_command, &summary_command,
-    &explain_command, &gc_command,     &diff_command, &sql_command,
-    &convert_command, &report_command, NULL,
+    &record_command,  &attach_command,  &top_command,    &info_command,
+    &summary_command, &explain_command, &gc_command,     &diff_command,
+    &sql_command,     &convert_command, &report_command, NULL,
 };
 
 const struct command *const *commands_all(void) {

@@ -1,7 +1,6 @@
 #include "cli/invocation.h"
 
 #include "cli/terminal.h"
-#include "read/load.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,9 +65,28 @@ int invocation_fail(struct invocation *invocation, const char *format, ...) {
 
 bool invocation_load(struct invocation *invocation, const char *const *paths, size_t path_count,
                      struct catalog *catalog, struct sink *sink) {
-    struct load load = {paths,   path_count, &invocation->selection,
-                        catalog, sink,       &invocation->warnings};
-    return load_files(&load, &invocation->error);
+    struct selection *selection = &invocation->selection;
+    struct warnings repeated = {0};
+    struct load load = {
+        .paths = paths,
+        .path_count = path_count,
+        .may_vanish = invocation->files_may_vanish,
+        .selection = selection,
+        .catalog = catalog,
+        .sink = sink,
+        .warnings =
+            invocation->rereads && invocation->has_loaded ? &repeated : &invocation->warnings,
+        .kept_pipes = invocation->rereads ? &invocation->kept_pipes : NULL,
+        .reader_cache = invocation->rereads ? &invocation->reader_cache : NULL,
+    };
+    bool succeeded = load_files(&load, &invocation->error);
+    warnings_free(&repeated);
+    invocation->has_loaded |= succeeded;
+    if (succeeded && selection->has_last) {
+        selection->has_from = true;
+        selection->from_ns = catalog->window.first_ns - catalog->life.first_ns;
+    }
+    return succeeded;
 }
 
 struct trace *invocation_load_trace(struct invocation *invocation, const char *const *paths,
@@ -140,6 +158,8 @@ int invocation_finish(struct invocation *invocation, int status) {
     }
     warnings_free(&invocation->warnings);
     VECTOR_FREE(&invocation->given);
+    reader_cache_free(&invocation->reader_cache);
+    pipe_copies_free(&invocation->kept_pipes);
     arena_free(&invocation->pattern_lists);
     return status;
 }

@@ -8,8 +8,9 @@
 #include "base/json_writer.h"
 #include "base/warnings.h"
 #include "cli/command.h"
-#include "model/selection.h"
-#include "model/trace.h"
+#include "model/select/selection.h"
+#include "model/table/trace.h"
+#include "read/load.h"
 
 struct given_option {
     const struct command_option *option;
@@ -24,9 +25,16 @@ struct invocation {
     struct selection selection;
     struct warnings warnings;
     struct error error;
+    /* Set it before the first load if the same paths will be loaded again. Pipes are then kept, and
+     * only the first load's warnings are. */
+    bool rereads;
+    bool files_may_vanish; /* so one that cannot be read is a warning, unless none can */
 
     VECTOR(struct given_option) given;
     struct arena pattern_lists;
+    pipe_copies kept_pipes;
+    struct reader_cache reader_cache;
+    bool has_loaded;
     struct json_writer json;
 };
 
@@ -43,7 +51,8 @@ bool invocation_bytes(struct invocation *invocation, const char *option, uint64_
 __attribute__((format(printf, 2, 3))) int invocation_fail(struct invocation *invocation,
                                                           const char *format, ...);
 
-/* Reads the paths as one trace, under the invocation's selection. Sets the error on failure. */
+/* Reads the paths as one trace, under the invocation's selection. Sets the error on failure.
+ * It turns --last into the selection's from_ns. */
 bool invocation_load(struct invocation *invocation, const char *const *paths, size_t path_count,
                      struct catalog *catalog, struct sink *sink);
 /* The same into a new trace, or NULL. */

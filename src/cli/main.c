@@ -1,6 +1,7 @@
 /* Chooses the subcommand and runs it. The only file that ends the process. */
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "cli/memory_limit.h"
 #include "cli/suggest.h"
 #include "cli/terminal.h"
 #include "read/load.h"
@@ -11,13 +12,12 @@
 #include <string.h>
 #include <unistd.h>
 
-static void stop_for_memory(size_t max_bytes) {
+static void stop_for_memory(const struct memory_shortage *shortage) {
     const char *name = load_current_name();
+    struct error error;
+    memory_limit_describe(shortage, &error);
     output_remove_temporaries();
-    memory_set_budget(SIZE_MAX, NULL); /* the message needs a little */
-    print_message("%s%sout of memory, with a limit of %s; read less with --from, --to, --thread or "
-                  "--category, or raise --max-memory",
-                  name ? name : "", name ? ": " : "", format_bytes((int64_t)max_bytes).text);
+    print_last_message(name, error.message);
     _exit(EXIT_TROUBLE);
 }
 
@@ -27,7 +27,7 @@ static void stop_for_signal(int number) {
 }
 
 static void clean_up_on_signals(void) {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGPIPE};
     struct sigaction action = {.sa_handler = stop_for_signal, .sa_flags = SA_RESETHAND};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         struct sigaction inherited;
@@ -40,22 +40,14 @@ static void clean_up_on_signals(void) {
     signal(SIGXFSZ, SIG_IGN); /* so that a write past the limit fails with a message */
 }
 
-static bool limit_memory(struct invocation *invocation) {
-    uint64_t max_bytes = memory_default_budget();
-    if (!invocation_bytes(invocation, "max-memory", &max_bytes)) {
-        return false;
-    }
-    memory_set_budget(max_bytes, stop_for_memory);
-    return true;
-}
-
 static int run(const struct command *command, int argc, char **argv) {
     struct invocation invocation = {.command = command};
     int status = EXIT_DONE;
     if (!command->runs_program) {
         clean_up_on_signals(); /* a program that etch runs inherits its signals untouched */
     }
-    if (!arguments_parse(&invocation, argc, argv) || !limit_memory(&invocation)) {
+    if (!arguments_parse(&invocation, argc, argv) ||
+        !memory_limit_apply(&invocation, stop_for_memory)) {
         status = command->runs_program ? EXIT_RUNNER_FAILED : EXIT_TROUBLE;
     } else if (invocation_has(&invocation, "help")) {
         help_print_command(command);

@@ -1,8 +1,10 @@
 #include "cli/terminal.h"
 
+#include "base/machine.h"
 #include "base/progress.h"
 #include "base/units.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
@@ -16,17 +18,23 @@
 enum {
     QUIET_MS = 1000,
     REDRAW_MS = 100,
-    PROGRESS_BAR_WIDTH = 24,
+    LEAST_MS_FOR_ESTIMATE = 500,
+    PROGRESS_BAR_WIDTH = 20,
     PROGRESS_TASK_BYTES = 36
 };
 
 static int64_t next_draw_ms;
 static bool is_progress_shown;
 
+/* Where the present task was first seen, which its pace is measured from. */
+static struct {
+    uint64_t total;
+    uint64_t done;
+    int64_t time_ms;
+} origin;
+
 static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return machine_monotonic_ns() / 1000000;
 }
 
 static void clear_progress(void) {
@@ -36,7 +44,25 @@ static void clear_progress(void) {
     }
 }
 
+static void add_estimate(struct text *line, uint64_t done, uint64_t total) {
+    int64_t spent_ms = now_ms() - origin.time_ms;
+    if (spent_ms < LEAST_MS_FOR_ESTIMATE || done <= origin.done || done > total) {
+        return;
+    }
+    double left_s = (double)(total - done) / (double)(done - origin.done) * (double)spent_ms / 1e3;
+    if (left_s < 100) {
+        text_format(line, " %.0f s left", left_s + 0.5);
+    } else {
+        text_format(line, " %.0f min left", left_s / 60);
+    }
+}
+
 static void draw_progress(const char *task, uint64_t done, uint64_t total) {
+    if (!task || total != origin.total || done < origin.done) {
+        origin.total = total;
+        origin.done = done;
+        origin.time_ms = now_ms();
+    }
     if (!task) {
         clear_progress();
         return;
@@ -52,6 +78,7 @@ static void draw_progress(const char *task, uint64_t done, uint64_t total) {
     if (total > 0) {
         text_format(&line, " %3d%% ", (int)(100.0 * (double)done / (double)total));
         terminal_add_bar(&line, (double)done / (double)total, PROGRESS_BAR_WIDTH);
+        add_estimate(&line, done, total);
     } else {
         text_format(&line, " %s", format_bytes((int64_t)done).text);
     }
@@ -133,4 +160,21 @@ void print_message(const char *format, ...) {
     fprintf(stderr, "etch: %s", text_string(&printable));
     text_free(&printable);
     text_free(&message);
+}
+
+static void print_without_controls(const char *text, const char *allowed) {
+    for (; *text; text++) {
+        fputc(iscntrl((unsigned char)*text) && !strchr(allowed, *text) ? '?' : *text, stderr);
+    }
+}
+
+void print_last_message(const char *file_name, const char *message) {
+    clear_progress();
+    fputs("etch: ", stderr);
+    if (file_name) {
+        print_without_controls(file_name, "");
+        fputs(": ", stderr);
+    }
+    print_without_controls(message, "\n");
+    fputs("\n", stderr);
 }

@@ -24,5 +24,7 @@ bool terminal_flush(struct error *error);
 
 /* Prints "etch: " and a line to stderr. Control characters but newline are escaped. */
 __attribute__((format(printf, 1, 2))) void print_message(const char *format, ...);
+/* For when memory has run out: it allocates none. `file_name` may be NULL. */
+void print_last_message(const char *file_name, const char *message);
 
 #endif

@@ -118,7 +118,7 @@ static inline bool description_read(const struct description *description, size_
 }
 
 /* Writes bytes and pads them with zeroes, so that nothing older shows through. Returns the end. */
-static inline uint64_t *put_padded(uint64_t *out, const void *bytes, size_t length) {
+static inline record_word *put_padded(record_word *out, const void *bytes, size_t length) {
     size_t words = round_to_words(length) / WORD_BYTES;
     if (words > 0) {
         out[words - 1] = 0;
@@ -127,12 +127,11 @@ static inline uint64_t *put_padded(uint64_t *out, const void *bytes, size_t leng
     return out + words;
 }
 
-static inline uint64_t header_word(uint32_t head, uint32_t ticks) {
-    return (uint64_t)ticks << 32 | head;
-}
-
-static inline uint64_t meta_word(enum meta_kind kind, size_t bytes, uint32_t field) {
-    return header_word(head_of(RECORD_META, bytes, kind), field);
+/* A record that is no event, with its payload. Returns its end. */
+static inline void *put_record(void *out, enum record_kind kind, uint32_t ticks, uint32_t field,
+                               const void *payload, size_t length) {
+    return put_padded(put_long_head(out, kind, ticks, field, round_to_words(length)), payload,
+                      length);
 }
 
 #endif

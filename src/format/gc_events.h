@@ -28,6 +28,12 @@
 #define GC_KEY_LABEL "label"
 #define GC_KEY_DURATION "duration_ns"
 #define GC_KEY_CPU "cpu_ns"
+/* Of a phase that is an instant: it ran in pieces, somewhere in this long a time before that. */
+#define GC_KEY_WINDOW "window_ns"
+/* Of such a phase, if several threads shared it: how much fell on one of them. */
+#define GC_KEY_PER_THREAD "per_thread_ns"
+/* Of a phase that is an instant: it is the sum of this many. */
+#define GC_KEY_COUNT "count"
 #define GC_KEY_HEAP_BEFORE "heap_before_bytes"
 #define GC_KEY_HEAP_AFTER "heap_after_bytes"
 /* Spans on a thread must nest, and pauses and phases need not. So one may be cut where an outer one
@@ -48,13 +54,16 @@ enum gc_flags {
     GC_PARTIAL = 1 << 7,   /* the source shows only some kinds of work, and no helper threads */
     GC_NO_PAUSES = 1 << 8, /* the source leaves out the pauses */
     GC_NO_PID = 1 << 9,    /* the source does not name the process */
+
+    GC_INCREMENTAL = 1 << 10, /* a phase with no place in time that is known to be in no pause */
+    GC_STOPS_WORLD = 1 << 11, /* a phase beside a pause, in which the mutators are stopped too */
 };
 
 enum {
     /* These describe the source, and so hold for the whole collector. */
     GC_SOURCE_FLAGS = GC_SAMPLED | GC_UNTIMED | GC_PARTIAL | GC_NO_PAUSES | GC_NO_PID,
-    GC_FLAG_COUNT = 10,
-    GC_FLAGS_TEXT_BYTES = 128,
+    GC_FLAG_COUNT = 12,
+    GC_FLAGS_TEXT_BYTES = 160,
 };
 
 /* In the order of their namesakes in <etch/gc.h>. */
@@ -85,8 +94,8 @@ enum gc_amount {
 
 static inline const char *gc_flag_name(unsigned bit) {
     static const char *const names[GC_FLAG_COUNT] = {
-        "forced",  "conservative", "clear_soft_refs", "thread_local", "concurrent",
-        "sampled", "untimed",      "partial",         "no_pauses",    "no_pid",
+        "forced",  "conservative", "clear_soft_refs", "thread_local", "concurrent",  "sampled",
+        "untimed", "partial",      "no_pauses",       "no_pid",       "incremental", "stops_world",
     };
     return names[bit];
 }
@@ -123,6 +132,22 @@ static inline const char *gc_flags_text(unsigned flags, char text[GC_FLAGS_TEXT_
     }
     text[used] = '\0';
     return text;
+}
+
+/* Words that are not known are passed over, so that later writers may add some. */
+static inline unsigned gc_flags_parse(const char *text) {
+    unsigned flags = 0;
+    while (*text) {
+        size_t length = strcspn(text, ", ");
+        for (unsigned bit = 0; bit < GC_FLAG_COUNT; bit++) {
+            const char *name = gc_flag_name(bit);
+            if (strlen(name) == length && memcmp(name, text, length) == 0) {
+                flags |= 1U << bit;
+            }
+        }
+        text += length + (text[length] != '\0');
+    }
+    return flags;
 }
 
 /* The id of a cycle's async span. It need only differ among cycles that overlap. */

@@ -68,6 +68,7 @@ enum {
 
     CLOCK_ID_REALTIME = 1,
     CLOCK_ID_MONOTONIC = 3,
+    CLOCK_ID_MONOTONIC_RAW = 5,
     CLOCK_ID_BOOTTIME = 6,
     CLOCK_ID_FIRST_OF_SEQUENCE = 64,
     CLOCK_ID_LAST_OF_SEQUENCE = 127,
@@ -101,10 +102,12 @@ enum {
     DESCRIPTOR_COUNTER = WIRE_TAG(8, BYTES),
     DESCRIPTOR_STATIC_NAME = WIRE_TAG(10, BYTES),
     DESCRIPTOR_ATRACE_NAME = WIRE_TAG(13, BYTES),
+    DESCRIPTOR_STATE = WIRE_TAG(18, BYTES),
 
     PROCESS_PID = WIRE_TAG(1, VARINT),
     PROCESS_COMMAND_LINE = WIRE_TAG(2, BYTES),
     PROCESS_NAME = WIRE_TAG(6, BYTES),
+    PROCESS_LABEL = WIRE_TAG(8, BYTES),
 
     THREAD_PID = WIRE_TAG(1, VARINT),
     THREAD_TID = WIRE_TAG(2, VARINT),
@@ -163,6 +166,7 @@ enum {
     TYPE_SLICE_END = 2,
     TYPE_INSTANT = 3,
     TYPE_COUNTER = 4,
+    TYPE_STATE = 5,
 
     TASK_POSTED_FROM_IID = WIRE_TAG(1, VARINT),
     LOG_LOCATION_IID = WIRE_TAG(1, VARINT),
@@ -225,17 +229,29 @@ enum {
     NESTED_TYPE_ARRAY = 2,
 };
 
-/* What the schema has no field for travels in notes: metadata events (legacy phase M), which
- * Perfetto keeps and does not draw. A note about a track follows the track's descriptor. */
+/* Perfetto knows CPU time only on a thread. On any other track it is this annotation of the span's
+ * end, which is the only one that etch puts on an end. */
+#define CPU_TIME_KEY "cpu_time_ns"
 
-/* state, dropped, overwritten. Also says that each flow on its sequence has just two ends. */
+/* What the schema has no field for travels in notes: metadata events (legacy phase M), which
+ * Perfetto keeps and does not draw. A note about a track follows the track's descriptor.
+ * context_notes.h has those that Chrome JSON shares. */
+
+/* state, dropped, overwritten. Also says that etch wrote the sequence. */
 #define NOTE_SOURCE "etch_source"
 /* written_as, pid, instance, crashed. Comes before the process's descriptor. */
 #define NOTE_PROCESS "etch_process"
+/* written_as, tid. Comes before the thread's descriptor. */
+#define NOTE_THREAD "etch_thread"
 /* The track's spans belong to its parent. */
 #define NOTE_LANE "etch_lane"
 /* The lane's innermost open span never ends, and holds nothing from this time on. */
 #define NOTE_ABANDONED "etch_abandoned"
+/* The track's events repeat others, for viewers. */
+#define NOTE_ECHO "etch_echo"
+/* id, is_cause: one end of a link, with the link's time, category and name. It tells what the next
+ * flow id on the sequence stands for. */
+#define NOTE_LINK "etch_link"
 /* number */
 #define NOTE_FIBER "etch_fiber"
 /* thread (a uuid), duration_ns */

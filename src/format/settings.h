@@ -6,6 +6,10 @@
 #include "format/glob.h"
 #include "format/quantity.h"
 
+/* `etch record` gives all of its program's processes one family id, in hexadecimal. Its low half is
+ * the checksum() of the path that the command has reserved, and sessions go beside that path. */
+#define FAMILY_VARIABLE "ETCH_FAMILY"
+
 enum {
     LEAST_RING_BYTES = 256 << 10,
     LEAST_STREAM_BYTES = 32 << 10,
@@ -14,7 +18,7 @@ enum {
 };
 
 struct trigger {
-    char name[TRIGGER_NAME_BYTES];
+    char name[TRIGGER_NAME_BYTES]; /* a glob */
     uint64_t ns;
     uint64_t ticks; /* filled in when the clock is known */
 };

@@ -1,7 +1,7 @@
 /* What dialects share: new items with nothing known, and reading a span's values. */
 #include "gc/draft.h"
 
-#include "model/args.h"
+#include "model/types/args.h"
 
 #include <math.h>
 
@@ -22,6 +22,9 @@ uint32_t gc_draft_add_collector(struct gc_draft *draft, const char *name, proces
         .heap_before = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN},
         .heap_after = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN},
         .paused_share = NAN,
+        .cost_ns = UNKNOWN,
+        .cost_share = NAN,
+        .safepoint_ns = UNKNOWN,
         .cpu_ns = UNKNOWN,
     };
     fill_unknown(collector.time_ns, GC_TIME_COUNT);
@@ -88,13 +91,29 @@ const char *gc_draft_text(struct gc_draft *draft, string_id id) {
     return draft->texts[id];
 }
 
+const char *gc_draft_thread_name(struct gc_draft *draft, track_id track) {
+    if (track == NONE) {
+        return NULL;
+    }
+    struct string_pool *pool = &draft->model->texts;
+    struct text name = {0};
+    catalog_describe_track(&draft->trace->catalog, track, &name);
+    string_id id = string_intern_text(pool, text_string(&name));
+    text_free(&name);
+    return string_text(pool, id);
+}
+
 static const struct arg *span_value(const struct trace *trace, uint32_t span, string_id key) {
     return key == STRING_ABSENT ? NULL : args_find(trace_span_args(trace, span), key);
 }
 
 int64_t gc_span_integer(const struct trace *trace, uint32_t span, string_id key) {
     const struct arg *value = span_value(trace, span, key);
-    switch (value ? value->type : ARG_NULL) {
+    return value ? gc_arg_integer(value) : UNKNOWN;
+}
+
+int64_t gc_arg_integer(const struct arg *value) {
+    switch (value->type) {
     case ARG_BOOL:
     case ARG_INT:
         return value->integer;

@@ -1,4 +1,4 @@
-/* A model in the making, and the steps that make it. Private to src/gc.
+/* A model in the making. Private to src/gc.
  *
  * A dialect adds collectors, cycles, pauses and phases in any order, and sets to 0 those of a
  * collector's time_ns and work_ns that its source tells. The later steps know no dialect. */
@@ -8,22 +8,29 @@
 #include "gc/gc_model.h"
 #include "gc/intervals.h"
 
+/* Work that held up a mutator, in pieces whose places the source does not tell. */
+struct gc_scattered_work {
+    uint32_t collector;
+    track_id track;
+    int64_t from_ns;
+    int64_t to_ns;
+    int64_t busy_ns;
+};
+
+/* A stretch of safepoint, stall or incremental work. */
+struct gc_mutator_work {
+    struct gc_delay delay;
+    track_id track; /* NONE if it holds up the whole process */
+};
+
 struct gc_draft {
     const struct trace *trace;
     const struct gc_options *options;
     struct gc_model *model;
     const char **texts; /* the model's copy of each of the trace's strings, made on demand */
-    struct intervals mutator_work; /* stalls and incremental work, by track */
+    VECTOR(struct gc_mutator_work) mutator_work;
+    VECTOR(struct gc_scattered_work) scattered_work;
 };
-
-/* One runtime's way of telling of its collections. The list of them is in gc_model.c. */
-struct gc_dialect {
-    bool (*uses_name)(const char *name);
-    void (*recognise)(struct gc_draft *draft);
-};
-
-extern const struct gc_dialect gc_vocabulary_dialect;
-extern const struct gc_dialect gc_v8_dialect;
 
 /* For dialects. New items have nothing known but what is given. */
 
@@ -37,23 +44,12 @@ void gc_collector_tell_work(struct gc_collector *collector);
 
 /* The model's copy of one of the trace's strings; NULL for the empty one. */
 const char *gc_draft_text(struct gc_draft *draft, string_id id);
+/* A description of a thread or fiber that the model owns; NULL for NONE. */
+const char *gc_draft_thread_name(struct gc_draft *draft, track_id track);
 /* One of a span's values: UNKNOWN, or the empty string, if it is absent or of another type. */
 int64_t gc_span_integer(const struct trace *trace, uint32_t span, string_id key);
+int64_t gc_arg_integer(const struct arg *value);
 string_id gc_span_string(const struct trace *trace, uint32_t span, string_id key);
-
-/* The later steps, in order. */
-
-/* Divides each phase's exclusive time among the kinds of time and work, and notes the delays. */
-void gc_account_time(struct gc_draft *draft);
-void gc_measure_allocation(struct gc_model *model);
-/* All else that a collector holds, but for what follows. */
-void gc_sum_figures(struct gc_model *model);
-/* A collector's life, paused share and MMU. */
-void gc_measure_utilisation(const struct gc_draft *draft, struct gc_collector *collector);
-void gc_index_delays(struct gc_draft *draft);
-
-/* Notes a stall or some incremental work, for gc_index_delays(). */
-void gc_note_delay(struct gc_draft *draft, track_id track, struct gc_delay delay);
 
 /* Adds to a figure that is UNKNOWN until something is known. */
 static inline void gc_add_known(int64_t *sum, int64_t value) {

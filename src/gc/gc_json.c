@@ -75,25 +75,63 @@ static void write_mmu(const struct gc_model *model, const struct gc_collector *c
     json_end_array(json);
 }
 
+static void write_longest_pauses(const struct gc_model *model, const struct gc_collector *collector,
+                                 struct json_writer *json) {
+    json_begin_array(json, "longest_pauses");
+    for (size_t i = 0; i < collector->longest_pause_count; i++) {
+        const struct gc_pause *pause = &model->pauses.items[collector->longest_pauses[i]];
+        bool has_cycle = pause->cycle != NONE;
+        json_begin_object(json, NULL);
+        json_int(json, "duration_ns", pause->duration_ns);
+        json_int(json, "start_ns", gc_model_since_start(model, pause->start_ns));
+        json_int(json, "cycle", has_cycle ? model->cycles.items[pause->cycle].id : UNKNOWN);
+        json_string(json, "kind", gc_pause_kind(model, pause));
+        json_string(json, "cause", gc_pause_cause(model, pause));
+        json_bool(json, "forced", pause->flags & GC_FORCED);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_verdict(const struct gc_collector *collector, struct json_writer *json) {
+    json_string(json, "impact", gc_impact_name(collector->impact));
+    json_begin_array(json, "verdict");
+    for (size_t i = 0; i < collector->verdict.count; i++) {
+        json_begin_object(json, NULL);
+        json_string(json, "kind", collector->verdict.items[i].kind);
+        json_string(json, "text", collector->verdict.items[i].text);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 void gc_collector_write_json(const struct gc_model *model, const struct gc_collector *collector,
                              struct json_writer *json) {
     json_string(json, "name", collector->name);
     write_pid(collector, json);
+    json_string(json, "process", collector->process_name);
     json_string(json, "thread", collector->thread_name);
     json_int(json, "life_ns", gc_collector_life_ns(collector));
     json_int(json, "cycles", collector->cycle_count);
     json_int(json, "forced_cycles", collector->forced_cycle_count);
     json_int(json, "freed_bytes", collector->freed_bytes);
     json_int(json, "allocation_bytes_per_s", collector->allocation_bytes_per_s);
+    json_double(json, "cost_share", collector->cost_share);
+    json_int(json, "cost_ns", collector->cost_ns);
+    json_string(json, "cost_thread", collector->cost_thread_name);
     json_double(json, "paused_share", collector->paused_share);
     write_pauses(collector, json);
-    for (enum gc_time time = GC_TIME_PARALLEL; time < GC_TIME_COUNT; time++) {
+    for (enum gc_time time = GC_TIME_PARALLEL; time <= GC_TIME_CONCURRENT; time++) {
         write_ns(json, gc_time_name(time), collector->time_ns[time]);
     }
+    json_int(json, "safepoint_ns", collector->safepoint_ns);
     json_int(json, "cpu_ns", collector->cpu_ns);
+    json_int(json, "unphased_ns", collector->unphased_ns);
     write_work(collector, json);
     write_phases(collector, json);
     write_mmu(model, collector, json);
+    write_longest_pauses(model, collector, json);
+    write_verdict(collector, json);
 }
 
 void gc_cycle_write_json(const struct gc_model *model, const struct gc_cycle *cycle,

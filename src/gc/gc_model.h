@@ -10,16 +10,17 @@
 #include "base/durations.h"
 #include "base/warnings.h"
 #include "format/gc_events.h"
-#include "model/selection.h"
-#include "model/trace.h"
+#include "model/select/selection.h"
+#include "model/table/trace.h"
 
-/* Wall time is counted once, as the first of these that applies. */
+/* Wall time is counted once, as one of these. A pause hides all the others. */
 enum gc_time {
     GC_TIME_PAUSE,       /* mutators are stopped */
     GC_TIME_PARALLEL,    /* a helper thread, during its collector's pause */
     GC_TIME_STALL,       /* a mutator waits for memory */
     GC_TIME_INCREMENTAL, /* other work on a mutator */
     GC_TIME_CONCURRENT,
+    GC_TIME_SAFEPOINT, /* outside a pause, mutators are being stopped or are not yet let go */
     GC_TIME_COUNT,
 };
 
@@ -48,7 +49,8 @@ struct gc_phase {
     track_id track;
     unsigned flags; /* enum gc_flags */
     enum gc_work work;
-    enum gc_time time; /* what most of self_ns was counted as */
+    enum gc_time time;     /* what most of self_ns was counted as */
+    uint32_t repeat_count; /* how many more such phases it is the sum of */
     const char *name;
     int64_t start_ns; /* UNKNOWN if the source does not say */
     int64_t duration_ns;
@@ -73,7 +75,7 @@ struct gc_cycle {
     struct gc_range pauses; /* in gc_model.cycle_pauses */
 };
 
-/* The least share of any window of this length that is not paused. */
+/* The least share of any window of this length that the collector leaves to a mutator. */
 struct gc_utilisation {
     int64_t window_ns;      /* as asked for */
     double value;           /* NaN if the source does not place every pause */
@@ -109,15 +111,34 @@ struct gc_heap_sizes {
     int64_t max_bytes;
 };
 
+enum {
+    GC_LONGEST_PAUSES = 5
+};
+
+/* How much the collector's cost matters. */
+enum gc_impact {
+    GC_IMPACT_UNKNOWN,
+    GC_IMPACT_NEGLIGIBLE,
+    GC_IMPACT_MODERATE,
+    GC_IMPACT_HIGH,
+};
+
+/* One sentence of the verdict. */
+struct gc_finding {
+    const char *kind; /* "cost", "longest_pauses", "heap_growth", "forced" or "back_to_back" */
+    const char *text;
+};
+
 struct gc_collector {
     const char *name; /* "v8", "G1", or what etch_gc_create() was given; not unique */
     process_id process;
-    int64_t pid;             /* UNKNOWN if the source has none, or has pid_text */
-    const char *pid_text;    /* a pid that is not a number, or NULL */
-    track_id thread;         /* the one thread that all its pauses stop, or NONE */
-    const char *thread_name; /* as catalog_describe_track() gives it, or NULL */
-    unsigned flags;          /* the GC_SOURCE_FLAGS of its events */
-    struct extent life;      /* what paused_share and mmu are taken over */
+    int64_t pid;              /* UNKNOWN if the source has none, or has pid_text */
+    const char *pid_text;     /* a pid that is not a number, or NULL */
+    const char *process_name; /* or NULL */
+    track_id thread;          /* the one thread that all its pauses stop, or NONE */
+    const char *thread_name;  /* as catalog_describe_track() gives it, or NULL */
+    unsigned flags;           /* the GC_SOURCE_FLAGS of its events */
+    struct extent life;       /* what the shares and the MMU are taken over */
 
     int64_t cycle_count;
     int64_t forced_cycle_count;
@@ -126,14 +147,26 @@ struct gc_collector {
     struct gc_heap_sizes heap_before;
     struct gc_heap_sizes heap_after;
     double paused_share;
+    /* All the time taken from the worst thread, and its share of that thread's life: pauses,
+     * safepoints, stalls and incremental work. */
+    int64_t cost_ns;
+    double cost_share;
+    const char *cost_thread_name; /* that thread; NULL if all threads lost the same */
+    int64_t safepoint_ns;         /* spent bringing threads to a stop, inside pauses or not */
     int64_t pause_count;
     int64_t unfinished_pause_count; /* these are in no other figure */
     struct distribution pause_distribution;
     int64_t time_ns[GC_TIME_COUNT]; /* [GC_TIME_PAUSE] is the sum of its pauses */
     int64_t cpu_ns;
     /* Exclusive time; all UNKNOWN if the source names no phases, and some if it is GC_PARTIAL.
-     * Safepoints count as other work, and stalls are not work. */
+     * Safepoints and unphased_ns count as other work, and stalls are not work. */
     int64_t work_ns[GC_WORK_REPORTED];
+    int64_t unphased_ns; /* pause time that is in no phase; UNKNOWN where all of work_ns is */
+
+    enum gc_impact impact;
+    VECTOR(struct gc_finding) verdict;
+    uint32_t longest_pauses[GC_LONGEST_PAUSES]; /* in gc_model.pauses, the longest first */
+    size_t longest_pause_count;
 
     struct gc_range pauses;                     /* in gc_model.pauses */
     VECTOR(struct gc_utilisation) mmu;          /* in the order of the windows */
@@ -146,7 +179,7 @@ struct gc_delay {
     int64_t start_ns;
     int64_t end_ns;
     uint32_t collector;
-    enum gc_time time; /* GC_TIME_PAUSE, GC_TIME_STALL or GC_TIME_INCREMENTAL */
+    enum gc_time time; /* any but GC_TIME_PARALLEL and GC_TIME_CONCURRENT */
 };
 
 /* In order, and not overlapping. Borrowed from the model. */
@@ -172,6 +205,8 @@ struct gc_model {
 
 struct gc_options {
     bool exclude_forced;       /* leave out forced cycles, with their pauses and phases */
+    bool skips_delays;         /* for a caller that asks for none */
+    bool has_few_windows;      /* the default windows are only 1, 10, 100 ms and so on */
     const int64_t *windows_ns; /* for the MMU; with none, 1, 2, 5, 10 ms and so on up to the life */
     size_t window_count;
     const struct selection *selection; /* what the trace was read under: it shortens each life */
@@ -189,13 +224,19 @@ bool gc_model_uses_name(const char *name);
 
 /* A thread is delayed by both of these lists, which may overlap each other. */
 
-/* The pauses that stop the whole process, wherever they were recorded. */
+/* The pauses and safepoints that stop the whole process, wherever they were recorded. */
 struct gc_delay_list gc_model_process_delays(const struct gc_model *model, process_id process);
 /* The thread-local pauses, stalls and incremental work of one thread or fiber. */
 struct gc_delay_list gc_model_track_delays(const struct gc_model *model, track_id track);
 
-/* "pause", "parallel", "stall", "incremental" or "concurrent". */
+/* "pause", "parallel", "stall", "incremental", "concurrent" or "safepoint". */
 const char *gc_time_name(enum gc_time time);
+/* "negligible", "moderate" or "high"; NULL if it is unknown. */
+const char *gc_impact_name(enum gc_impact impact);
+/* What a pause was: its own name if its cycle has several, else the cycle's kind; or NULL. */
+const char *gc_pause_kind(const struct gc_model *model, const struct gc_pause *pause);
+/* Its cycle's cause, or NULL. */
+const char *gc_pause_cause(const struct gc_model *model, const struct gc_pause *pause);
 
 /* Does the source tell any of work_ns? */
 bool gc_collector_has_work(const struct gc_collector *collector);

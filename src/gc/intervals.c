@@ -4,6 +4,10 @@
 #include "base/sort.h"
 #include "base/vector.h"
 
+enum {
+    STEPS_BEFORE_SEARCH = 4
+};
+
 void intervals_add(struct intervals *intervals, struct interval interval) {
     if (interval.start_ns < interval.end_ns) {
         VECTOR_PUSH(intervals, interval);
@@ -17,8 +21,19 @@ static bool interval_before(const void *first, const void *second, const void *c
     return a->key != b->key ? a->key < b->key : a->start_ns < b->start_ns;
 }
 
+static bool is_sorted(const struct intervals *intervals) {
+    for (size_t i = 1; i < intervals->count; i++) {
+        if (interval_before(&intervals->items[i], &intervals->items[i - 1], NULL)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void intervals_finish(struct intervals *intervals) {
-    VECTOR_SORT(intervals, interval_before, NULL);
+    if (!is_sorted(intervals)) {
+        VECTOR_SORT(intervals, interval_before, NULL);
+    }
     size_t kept = 0;
     for (size_t i = 0; i < intervals->count; i++) {
         struct interval interval = intervals->items[i];
@@ -32,14 +47,27 @@ void intervals_finish(struct intervals *intervals) {
     intervals->count = kept;
 }
 
-/* How many intervals belong to earlier sets, or to this one and have ended by `time_ns`. */
-static size_t count_ended(const struct intervals *intervals, uint64_t key, int64_t time_ns) {
+/* Does it belong to an earlier set, or to this one and has ended by `time_ns`? */
+static bool has_ended(const struct interval *interval, uint64_t key, int64_t time_ns) {
+    return interval->key < key || (interval->key == key && interval->end_ns <= time_ns);
+}
+
+/* It is quick if the answer is `guess` or a little more. */
+static size_t count_ended(const struct intervals *intervals, uint64_t key, int64_t time_ns,
+                          size_t guess) {
     size_t low = 0;
     size_t high = intervals->count;
+    if (guess <= high && (guess == 0 || has_ended(&intervals->items[guess - 1], key, time_ns))) {
+        low = guess;
+        for (size_t step = 0; step < STEPS_BEFORE_SEARCH && low < high; step++, low++) {
+            if (!has_ended(&intervals->items[low], key, time_ns)) {
+                return low;
+            }
+        }
+    }
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        const struct interval *interval = &intervals->items[middle];
-        if (interval->key < key || (interval->key == key && interval->end_ns <= time_ns)) {
+        if (has_ended(&intervals->items[middle], key, time_ns)) {
             low = middle + 1;
         } else {
             high = middle;
@@ -50,14 +78,25 @@ static size_t count_ended(const struct intervals *intervals, uint64_t key, int64
 
 struct interval_slice intervals_within(const struct intervals *intervals, uint64_t key,
                                        int64_t from_ns, int64_t to_ns) {
+    return intervals_within_next(intervals, &(size_t){0}, key, from_ns, to_ns);
+}
+
+struct interval_slice intervals_within_next(const struct intervals *intervals, size_t *cursor,
+                                            uint64_t key, int64_t from_ns, int64_t to_ns) {
     if (from_ns >= to_ns) {
         return (struct interval_slice){0};
     }
-    size_t first = count_ended(intervals, key, from_ns);
+    size_t first = count_ended(intervals, key, from_ns, *cursor);
+    *cursor = first;
     size_t end = first;
     while (end < intervals->count && intervals->items[end].key == key &&
            intervals->items[end].start_ns < to_ns) {
         end++;
     }
     return (struct interval_slice){end > first ? intervals->items + first : NULL, end - first};
+}
+
+uint64_t intervals_first_key_from(const struct intervals *intervals, uint64_t key) {
+    size_t first = count_ended(intervals, key, INT64_MIN, 0);
+    return first < intervals->count ? intervals->items[first].key : UINT64_MAX;
 }

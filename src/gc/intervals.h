@@ -31,6 +31,11 @@ void intervals_finish(struct intervals *intervals);
 /* The intervals of one set that share some time with [from_ns, to_ns). They are not cut to it. */
 struct interval_slice intervals_within(const struct intervals *intervals, uint64_t key,
                                        int64_t from_ns, int64_t to_ns);
+/* The same, but quick for a caller whose times move forward. Start the cursor at 0. */
+struct interval_slice intervals_within_next(const struct intervals *intervals, size_t *cursor,
+                                            uint64_t key, int64_t from_ns, int64_t to_ns);
+/* The least key from `key` on that has a set, or UINT64_MAX. */
+uint64_t intervals_first_key_from(const struct intervals *intervals, uint64_t key);
 
 static inline int64_t time_min(int64_t a_ns, int64_t b_ns) {
     return a_ns < b_ns ? a_ns : b_ns;

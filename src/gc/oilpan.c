@@ -4,6 +4,7 @@
  * its CPU time where it has some. */
 #include "gc/oilpan.h"
 
+#include "format/glob.h"
 #include "gc/draft.h"
 #include "gc/v8_names.h"
 
@@ -90,7 +91,7 @@ struct reading {
 
 static enum part part_of(const char *name) {
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (v8_pattern_fits(parts[i].pattern, name)) {
+        if (glob_matches(slice_of(parts[i].pattern), slice_of(name))) {
             return parts[i].part;
         }
     }

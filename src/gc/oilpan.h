@@ -3,8 +3,8 @@
 #define ETCH_GC_OILPAN_H
 
 #include "base/warnings.h"
-#include "model/selection.h"
-#include "model/trace.h"
+#include "model/select/selection.h"
+#include "model/table/trace.h"
 
 /* Within a precision, in the order mark, lazy sweep, complete sweep. */
 enum oilpan_series_name {

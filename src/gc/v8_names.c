@@ -2,6 +2,7 @@
  */
 #include "gc/v8_names.h"
 
+#include "format/glob.h"
 #include "gc/draft.h"
 
 enum {
@@ -15,6 +16,13 @@ static const struct v8_name names[] = {
     {"MinorGC", V8_ROLE_PAUSE, GC_WORK_OTHER, 0},
     {"MajorGC", V8_ROLE_PAUSE, GC_WORK_OTHER, 0},
 
+    {"Parallel scavenge started", V8_ROLE_JOB_START, GC_WORK_OTHER, V8_NAMES_EPOCH},
+    {"PageEvacuationJob started", V8_ROLE_JOB_START, GC_WORK_OTHER, V8_NAMES_EPOCH},
+    {"PointersUpdatingJob started", V8_ROLE_JOB_START, GC_WORK_OTHER, V8_NAMES_EPOCH},
+    {"Clear* started", V8_ROLE_JOB_START, GC_WORK_OTHER, 0},
+    {"M??or concurrent marking started", V8_ROLE_JOB_START, GC_WORK_OTHER, 0},
+
+    {"V8.GC_MC_SWEEP_START_JOBS", V8_ROLE_ANY_THREAD, GC_WORK_LAZY_SWEEP, COLLECTION},
     {"V8.GC_MARK_COMPACTOR", V8_ROLE_MUTATOR, GC_WORK_OTHER, COLLECTION},
     {"V8.GC_SCAVENGER", V8_ROLE_MUTATOR, GC_WORK_OTHER, COLLECTION},
     {"V8.GC_MINOR_MARK_*", V8_ROLE_MUTATOR, GC_WORK_OTHER, COLLECTION},
@@ -65,15 +73,10 @@ static const struct v8_name names[] = {
     {"ThreadHeap::coalesce", V8_ROLE_MUTATOR, GC_WORK_COALESCE, OLD_OILPAN},
 };
 
-bool v8_pattern_fits(const char *pattern, const char *name) {
-    size_t length = strcspn(pattern, "*");
-    return strncmp(pattern, name, length) == 0 && (pattern[length] == '*' || name[length] == '\0');
-}
-
 const struct v8_name *v8_name_find(const char *name) {
     static const struct v8_name unknown = {.role = V8_ROLE_NONE};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (v8_pattern_fits(names[i].pattern, name)) {
+        if (glob_matches(slice_of(names[i].pattern), slice_of(name))) {
             return &names[i];
         }
     }
@@ -85,7 +88,7 @@ unsigned oilpan_cycle_flags(const struct trace *trace, uint32_t span) {
     const char *reason =
         string_text(strings, gc_span_string(trace, span, string_find(strings, "gcReason")));
     bool is_forced = gc_span_integer(trace, span, string_find(strings, "forced")) > 0 ||
-                     v8_pattern_fits("Forced*", reason);
+                     glob_matches(slice_of("Forced*"), slice_of(reason));
     bool is_conservative = strcmp(reason, "ConservativeGC") == 0;
     if (strcmp(string_text(strings, trace->spans.name[span]), "Heap::collectGarbage") == 0) {
         is_conservative = gc_span_integer(trace, span, string_find(strings, "precise")) <= 0;

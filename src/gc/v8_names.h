@@ -3,7 +3,7 @@
 #define ETCH_GC_V8_NAMES_H
 
 #include "format/gc_events.h"
-#include "model/trace.h"
+#include "model/table/trace.h"
 
 enum v8_role {
     V8_ROLE_NONE,
@@ -12,6 +12,7 @@ enum v8_role {
     V8_ROLE_OILPAN_PAUSE, /* a piece of Oilpan's atomic pause, mostly inside a MajorGC */
     V8_ROLE_MUTATOR,      /* work that only the heap's own thread does */
     V8_ROLE_ANY_THREAD,   /* work on the heap's own thread or on a helper */
+    V8_ROLE_JOB_START,    /* no work, but the start of flows to the helpers of a job */
 };
 
 enum v8_traits {
@@ -22,7 +23,7 @@ enum v8_traits {
 };
 
 struct v8_name {
-    const char *pattern; /* a name, or a prefix and then a * */
+    const char *pattern; /* a glob */
     enum v8_role role;
     enum gc_work work;
     unsigned traits; /* enum v8_traits */
@@ -30,7 +31,6 @@ struct v8_name {
 
 /* Never NULL: any other name has V8_ROLE_NONE. */
 const struct v8_name *v8_name_find(const char *name);
-bool v8_pattern_fits(const char *pattern, const char *name);
 /* GC_FORCED and GC_CONSERVATIVE, as far as the span that opens an Oilpan cycle tells them. */
 unsigned oilpan_cycle_flags(const struct trace *trace, uint32_t span);
 

@@ -1,4 +1,5 @@
 /* Turns the operands of a command into the files that they stand for. */
+#include "read/family.h"
 #include "read/load.h"
 
 #include <dirent.h>
@@ -49,6 +50,10 @@ static bool add_directory(struct path_list *list, const char *directory, struct 
 
 bool path_list_add(struct path_list *list, const char *path, struct error *error) {
     struct stat status;
+    if (strcmp(path, "-") != 0 && family_add_unjoined(list, path)) {
+        list->may_vanish = true;
+        return true;
+    }
     if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
         VECTOR_PUSH(&list->paths, memory_copy_text(path));
         return true;

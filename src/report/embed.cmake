@@ -5,7 +5,7 @@
 # top level.
 cmake_minimum_required(VERSION 3.16)
 
-set(import "\nimport {[^}]*} from \"\\./([^\"]*)\"")
+set(import "\nimport {[^}]*} from \"([^\"]*)\"")
 
 function(append_script name)
   get_property(appended GLOBAL PROPERTY appended)
@@ -13,21 +13,26 @@ function(append_script name)
     return()
   endif()
   set_property(GLOBAL APPEND PROPERTY appended ${name})
-  file(READ ${FOLDER}/${name} text)
+  file(READ ${name} text)
+  get_filename_component(folder ${name} DIRECTORY)
   string(REGEX MATCHALL "${import}" statements "${text}")
   foreach(statement IN LISTS statements)
     string(REGEX REPLACE "${import}" "\\1" imported "${statement}")
+    get_filename_component(imported ${imported} ABSOLUTE BASE_DIR ${folder})
     append_script(${imported})
   endforeach()
   string(REGEX REPLACE "${import};" "" text "${text}")
   set_property(GLOBAL APPEND_STRING PROPERTY all_scripts "${text}\n")
 endfunction()
 
-append_script(main.js)
+append_script(${FOLDER}/main.js)
 get_property(all_scripts GLOBAL PROPERTY all_scripts)
 
 file(READ ${FOLDER}/index.html page)
-file(READ ${FOLDER}/style.css style)
+foreach(sheet frame controls figures timeline sections narrow)
+  file(READ ${FOLDER}/style/${sheet}.css text)
+  string(APPEND style "${text}")
+endforeach()
 string(REPLACE "/* STYLE */" "${style}" page "${page}")
 string(REPLACE "/* SCRIPTS */" "${all_scripts}" page "${page}")
 

@@ -4,11 +4,16 @@
 
 #include "base/output.h"
 #include "gc/gc_model.h"
-#include "model/trace.h"
+#include "report/thinning/thinning.h"
 
-/* `selection` is what the trace was read under. The warnings are shown on top. */
-void report_write(const struct trace *trace, const struct gc_model *gc,
-                  const struct selection *selection, const struct warnings *warnings,
-                  struct output *output);
+struct report_subject {
+    const struct trace *trace;
+    struct thinning *thinning; /* that filled the trace; NULL if it has all its spans */
+    const struct gc_model *gc;
+    const struct selection *selection; /* what the trace was read under */
+    const struct warnings *warnings;   /* shown on top */
+};
+
+void report_write(const struct report_subject *subject, struct output *output);
 
 #endif

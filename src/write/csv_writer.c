@@ -2,7 +2,8 @@
  * A cell that does not apply, or is not known, is empty. */
 #include "base/csv.h"
 #include "base/decimal.h"
-#include "model/args.h"
+#include "model/table/deferral.h"
+#include "model/types/args.h"
 #include "write/writer.h"
 
 #include <math.h>
@@ -34,6 +35,7 @@ struct sheet {
     struct text line;
     struct text cell;
     struct output *cell_output; /* appends to `cell` */
+    uint32_t deferred_count;    /* so far; their ids follow those of the trace's own rows */
 };
 
 static struct row row_start(const char *kind, string_id category, string_id name, track_id track,
@@ -126,7 +128,8 @@ static void write_row(struct sheet *sheet, const struct row *row) {
     output_write(sheet->output, sheet->line.items, sheet->line.count);
 }
 
-static void write_span(struct sheet *sheet, uint32_t span) {
+/* `shift` makes an id of a deferred span's row. */
+static void write_span(struct sheet *sheet, uint32_t span, uint32_t shift) {
     const struct trace *trace = sheet->trace;
     const struct span_columns *spans = &trace->spans;
     const struct async_origin *origin = trace_async_origin(trace, span);
@@ -142,10 +145,20 @@ static void write_span(struct sheet *sheet, uint32_t span) {
         row.cpu_ns = spans->cpu_ns[span];
     }
     row.depth = spans->depth[span];
-    row.id = span;
-    row.parent_id = spans->parent[span];
+    uint32_t parent = spans->parent[span];
+    row.id = span + shift;
+    row.parent_id = parent != NONE && parent >= spans->count ? parent + shift : parent;
     row.args = trace_span_args(trace, span);
     write_row(sheet, &row);
+}
+
+static void write_deferred(void *context, uint32_t first, uint32_t end) {
+    struct sheet *sheet = context;
+    uint32_t first_id = (uint32_t)sheet->trace->spans.count + sheet->deferred_count;
+    for (uint32_t span = first; span < end; span++) {
+        write_span(sheet, span, first_id - first);
+    }
+    sheet->deferred_count += end - first;
 }
 
 static void write_sample(struct sheet *sheet, const struct sample *sample) {
@@ -194,9 +207,10 @@ static bool csv_write(const struct trace *trace, struct output *output, struct w
     for (track_id track = 0; track < trace->catalog.tracks.count; track++) {
         struct span_rows rows = trace_track_spans(trace, track);
         for (size_t i = 0; i < rows.count; i++) {
-            write_span(&sheet, rows.items[i]);
+            write_span(&sheet, rows.items[i], 0);
         }
     }
+    trace_visit_deferred(trace, write_deferred, &sheet);
     for (size_t i = 0; i < trace->samples.count; i++) {
         write_sample(&sheet, &trace->samples.items[i]);
     }

@@ -4,7 +4,7 @@
 
 #include "base/output.h"
 #include "base/warnings.h"
-#include "model/trace.h"
+#include "model/table/trace.h"
 
 struct writer {
     const char *format; /* as --format takes it */

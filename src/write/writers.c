@@ -10,15 +10,20 @@ extern const struct writer chrome_json_writer;
 extern const struct writer perfetto_writer;
 extern const struct writer folded_writer;
 extern const struct writer csv_writer;
+extern const struct writer pprof_writer;
+extern const struct writer otlp_writer;
 extern const struct writer etch_writer;
 
 static const struct write_format formats[] = {
-    {&chrome_json_writer, .is_trace = true, .needs_args = true},
-    {&perfetto_writer, .is_binary = true, .is_trace = true, .needs_args = true},
-    {&folded_writer, .needs_self_time = true},
-    {&csv_writer, .needs_args = true, .needs_self_time = true},
-    {&etch_writer, .is_binary = true, .is_trace = true, .needs_args = true,
-     .source_format = "etch"},
+    {&chrome_json_writer, .is_trace = true, .needs_args = true, .takes_deferred = true},
+    {&perfetto_writer, .is_binary = true, .is_trace = true, .needs_args = true,
+     .takes_deferred = true},
+    {&folded_writer, .needs_self_time = true, .takes_deferred = true},
+    {&csv_writer, .needs_args = true, .needs_self_time = true, .takes_deferred = true},
+    {&pprof_writer, .is_binary = true, .needs_self_time = true, .takes_deferred = true},
+    {&otlp_writer, .needs_args = true},
+    {&etch_writer, .is_binary = true, .is_trace = true, .needs_args = true, .takes_deferred = true,
+     .takes_tracks_apart = true, .source_format = "etch"},
 };
 
 const struct write_format *write_format_named(const char *name) {

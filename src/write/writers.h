@@ -10,6 +10,8 @@ struct write_format {
     bool is_trace; /* etch can read it back */
     bool needs_args;
     bool needs_self_time;
+    bool takes_deferred; /* the writer calls trace_visit_deferred() */
+    bool takes_tracks_apart;
     const char *source_format; /* what every input must be, or NULL */
 };
 

@@ -18,6 +18,7 @@ class FromSourceTest(OutsiderTest):
             repository,
             ignore=lambda folder, names: ignored(folder, names) if folder == str(SOURCE) else [],
         )
+        shutil.copy(SOURCE / ".gitignore", repository)
         git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@localhost"]
         self.execute(*git, "init", "--initial-branch=main")
         self.execute(*git, "add", "--all")

@@ -1,16 +1,16 @@
-// Makes a report with the built command, and opens it in the Chromium on PATH.
+// Makes a report with the built command, and opens it in a browser.
 // ETCH_TEST_BUILD names the build tree. Any error on the page, or request from it, fails the test.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after, afterEach, before } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launchBrowser } from "./browsers.js";
 
 const etch = path.resolve(process.env.ETCH_TEST_BUILD ?? "build/release", "bin/etch");
-const folder = mkdtempSync(path.join(tmpdir(), "etch-browser-"));
+export const folder = mkdtempSync(path.join(tmpdir(), "etch-browser-"));
 let browser;
 // One tab serves every test: starting a renderer takes longer than most of them.
 let tab;
@@ -18,12 +18,9 @@ const problems = [];
 let reportCount = 0;
 
 before(async () => {
-  const executablePath = process.env.PATH.split(path.delimiter)
-    .flatMap((place) => ["chromium", "chromium-browser"].map((name) => path.join(place, name)))
-    .find(existsSync);
-  assert.ok(executablePath, "install chromium");
-  browser = await chromium.launch({ executablePath });
+  browser = await launchBrowser();
   tab = await browser.newPage();
+  tab.setDefaultTimeout(20_000);
   tab.on("pageerror", (error) => problems.push(error.stack));
   tab.on("console", (message) => problems.push(message.text()));
   tab.on("request", (request) => request.isNavigationRequest() || problems.push(request.url()));
@@ -51,10 +48,9 @@ export function makeReport(trace, ...options) {
   return pathToFileURL(`${stem}.html`).href;
 }
 
-export async function openReport(url, { width = 1280, colorScheme = "light" } = {}) {
+export async function openReport(url, { width = 1280, height = 1200 } = {}) {
   await tab.goto("about:blank");
-  await tab.setViewportSize({ width, height: 1200 });
-  await tab.emulateMedia({ colorScheme });
+  await tab.setViewportSize({ width, height });
   await tab.goto(url);
   await nextFrames(tab);
   return tab;
@@ -83,4 +79,31 @@ export function canvasColour(page, x, y) {
 /** Spaces and line ends are made one space. */
 export async function textOf(page, selector) {
   return (await page.innerText(selector)).replace(/\s+/g, " ");
+}
+
+/** Tries until the check passes, for what the page does after a delay. */
+export async function eventually(check) {
+  const deadlineMs = performance.now() + 10_000;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (performance.now() > deadlineMs) {
+        throw error;
+      }
+      await nextFrames(tab);
+    }
+  }
+}
+
+export async function drag(page, from, to) {
+  await page.mouse.move(...from);
+  await page.mouse.down();
+  await page.mouse.move(...to, { steps: 4 });
+  await page.mouse.up();
+}
+
+/** The id of what has the focus, or else its text. */
+export function focusOf(page) {
+  return page.evaluate(() => document.activeElement.id || document.activeElement.textContent);
 }

@@ -1,50 +1,11 @@
 // The timeline, driven with the mouse and the keyboard.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { canvasColour, makeReport, nextFrames, openReport, span, textOf } from "./harness.js";
+import { drag, eventually, focusOf, makeReport, openReport, span, textOf } from "./harness.js";
+import { isChromium } from "./browsers.js";
+import { LANE_Y, assertNear, colourAt, placeOf, smallTrace, viewOf } from "./timeline.js";
 
-const GUTTER = 220;
-/** The middle of each lane, from the top of the canvas. */
-const LANE_Y = { axis: 14, heading: 40, main: 64, mainChild: 82, worker: 106, counter: 140 };
-const link = { cat: "app", name: "queue", id: 7, pid: 1 };
-const url = makeReport([
-  span("frame", 0, 1000),
-  span("submit", 100, 200, { args: { user: "ada", size: 12 } }),
-  span("submit", 500, 50, { args: { user: "adam" } }),
-  span("job", 600, 300, { tid: 2 }),
-  { ...link, ph: "s", tid: 1, ts: 250 },
-  { ...link, ph: "f", bp: "e", tid: 2, ts: 650 },
-  { ph: "C", name: "queued", pid: 1, ts: 100, args: { jobs: 42 } },
-]);
-
-/** The stretch in view, in microseconds. */
-async function viewOf(page) {
-  await nextFrames(page);
-  const [from, to] = (await textOf(page, "#window")).match(/[\d.]+/g).map((text) => text * 1e6);
-  return { from, to, length: to - from };
-}
-
-async function placeOf(page, time, y) {
-  const box = await page.locator("#canvas").boundingBox();
-  const { from, length } = await viewOf(page);
-  return [box.x + GUTTER + ((time - from) / length) * (box.width - GUTTER), box.y + y];
-}
-
-async function colourAt(page, time, y) {
-  const [x] = await placeOf(page, time, y);
-  return canvasColour(page, x - (await page.locator("#canvas").boundingBox()).x, y);
-}
-
-async function drag(page, from, to) {
-  await page.mouse.move(...from);
-  await page.mouse.down();
-  await page.mouse.move(...to, { steps: 4 });
-  await page.mouse.up();
-}
-
-function assertNear(actual, expected) {
-  assert.ok(Math.abs(actual - expected) < 3, `${actual} is not about ${expected}`);
-}
+const url = makeReport(smallTrace);
 
 test("spans are drawn where they are", async () => {
   const page = await openReport(url);
@@ -76,7 +37,7 @@ test("the wheel zooms about the pointer, and a drag pans", async () => {
   const page = await openReport(url);
   await page.mouse.move(...(await placeOf(page, 200, LANE_Y.main)));
   await page.keyboard.down("Control");
-  await page.mouse.wheel(0, -160);
+  await page.mouse.wheel(0, -120);
   await page.keyboard.up("Control");
   const zoomed = await viewOf(page);
   assertNear(zoomed.from, 100);
@@ -88,12 +49,58 @@ test("the wheel zooms about the pointer, and a drag pans", async () => {
   assertNear((await viewOf(page)).length, 1000);
 });
 
-test("a drag along the axis zooms to that range", async () => {
+test("two fingers zoom about the point between them", { skip: !isChromium }, async () => {
   const page = await openReport(url);
-  await drag(page, await placeOf(page, 700, LANE_Y.axis), await placeOf(page, 400, LANE_Y.axis));
+  const tools = await page.context().newCDPSession(page);
+  const steps = [];
+  for (const [type, ...times] of [
+    ["Start", 400, 600],
+    ["Move", 350, 650],
+    ["Move", 300, 700],
+    ["End"],
+  ]) {
+    const touchPoints = [];
+    for (const time of times) {
+      const [x, y] = await placeOf(page, time, LANE_Y.main);
+      touchPoints.push({ id: touchPoints.length, x, y });
+    }
+    steps.push({ type: `touch${type}`, touchPoints });
+  }
+  for (const step of steps) {
+    await tools.send("Input.dispatchTouchEvent", step);
+  }
   const { from, to } = await viewOf(page);
-  assertNear(from, 400);
-  assertNear(to, 700);
+  assertNear(from, 250);
+  assertNear(to, 750);
+  assert.ok(await page.isHidden("#details"));
+});
+
+test("a drag along the axis marks a range, which stays and has statistics", async () => {
+  const page = await openReport(url);
+  await drag(page, await placeOf(page, 700, LANE_Y.axis), await placeOf(page, 200, LANE_Y.axis));
+  assertNear((await viewOf(page)).length, 1000);
+  assertNear(parseInt((await textOf(page, "#range h3")).replace("A range of ", "")), 500);
+  await drag(page, await placeOf(page, 700, LANE_Y.axis), await placeOf(page, 900, LANE_Y.axis));
+  await page.click("#range button:text-is('Zoom to it')");
+  const { from, to } = await viewOf(page);
+  assertNear(from, 200);
+  assertNear(to, 900);
+  assert.ok(await page.isVisible("#range"));
+  await page.keyboard.press("Escape");
+  assert.ok(await page.isHidden("#range"));
+});
+
+test("a range counts only the time that lies in it", async () => {
+  const page = await openReport(`${url}#range=200000,700000`);
+  const rows = await page.locator("#range tbody tr").allInnerTexts();
+  assert.deepEqual(
+    rows.map((row) => row.replace(/\s+/g, " ")),
+    [
+      "frame 1 500 µs 350 µs 1.00 ms 1.00 ms 1.00 ms",
+      "submit 2 150 µs 150 µs 50.0 µs 200 µs 200 µs",
+      "job 1 100 µs 100 µs 300 µs 300 µs 300 µs",
+    ],
+  );
 });
 
 test("hovering tells a span's time and a counter's value", async () => {
@@ -109,13 +116,89 @@ test("a click shows values and links, which can be followed", async () => {
   await page.mouse.click(...(await placeOf(page, 200, LANE_Y.mainChild)));
   assert.match(
     await textOf(page, "#details"),
-    /^submit .*user ada size 12 .*Leads to job .*400 µs/,
+    /^submit .*user ada size 12 .*Leads to job .*received 400 µs after it was sent/,
   );
-  await page.click("#details button");
+  await page.click("#details button:text-is('job')");
   assert.match(await textOf(page, "#details"), /^job .*Caused by submit/);
-  assertNear((await viewOf(page)).from, 510);
+  const { from, to } = await viewOf(page);
+  assert.ok(from <= 100 && to >= 900, "both ends are in view");
+  assert.equal(await focusOf(page), "canvas");
   await page.keyboard.press("Escape");
   assert.ok(await page.isHidden("#details"));
+});
+
+test("a link that is tied to its source's start says what its time counts from", async () => {
+  const flow = { cat: "app", name: "launch", pid: 1 };
+  const page = await openReport(
+    makeReport([
+      span("launch", 0, 500),
+      span("early", 400, 50, { tid: 2 }),
+      span("late", 700, 50, { tid: 2 }),
+      ...[400, 700].flatMap((ts) => [
+        { ...flow, id: ts, ph: "s", tid: 1, ts: 0 },
+        { ...flow, id: ts, ph: "f", bp: "e", tid: 2, ts },
+      ]),
+    ]),
+  );
+  await page.mouse.click(...(await placeOf(page, 100, LANE_Y.main)));
+  const details = await textOf(page, "#details");
+  assert.match(
+    details,
+    /early on thread 2 it began while this span was still running, 400 µs after its start/,
+  );
+  assert.match(details, /late on thread 2 it began 200 µs after this span ended/);
+});
+
+test("the options offered for the view keep the span that fills it", async () => {
+  let page = await openReport(`${url}#view=350000,450000`);
+  const options = (await textOf(page, "#window")).split(" ");
+  page = await openReport(makeReport(smallTrace, ...options));
+  await page.mouse.click(...(await placeOf(page, 400, LANE_Y.main)));
+  assert.match(await textOf(page, "#details"), /^frame .*Duration 1.00 ms/);
+});
+
+test("the panel opens below the span that was clicked, and both are on the screen", async () => {
+  const events = Array.from({ length: 60 }, (_, i) => span(`work ${i}`, 0, 1000, { tid: i + 1 }));
+  const page = await openReport(makeReport(events), { height: 700 });
+  await page.$eval("#scroller", (scroller) => scroller.scrollIntoView({ block: "end" }));
+  const before = await page.locator("#canvas").boundingBox();
+  const y = LANE_Y.main + 24 * Math.floor((before.height - LANE_Y.main - 10) / 24);
+  await page.mouse.click(before.x + 600, before.y + y);
+  await eventually(async () => {
+    const canvas = await page.locator("#canvas").boundingBox();
+    const panel = await page.locator("#details").boundingBox();
+    assert.equal(canvas.height, before.height);
+    assert.ok(canvas.y + y > 50 && canvas.y + y < panel.y && panel.y + panel.height <= 700);
+  });
+});
+
+test("the arrow keys reach every span, and Esc closes one thing at a time", async () => {
+  const page = await openReport(url);
+  await page.focus("#zoom-all");
+  await page.keyboard.press("Tab");
+  assert.equal(await focusOf(page), "canvas");
+  assert.equal(
+    await page.$eval("#timeline .card", (card) => getComputedStyle(card).outlineStyle),
+    "solid",
+  );
+  for (const [key, expected] of [
+    ["ArrowRight", /^frame/],
+    ["ArrowDown", /^submit.* 200 µs/],
+    ["ArrowRight", /^submit.* 50.0 µs/],
+    ["ArrowDown", /^job/],
+  ]) {
+    await page.keyboard.press(key);
+    assert.match(await textOf(page, "#details"), expected);
+  }
+  await page.keyboard.press("m");
+  assert.equal(await textOf(page, "#range h3"), "A range of 300 µs");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Escape");
+  assert.deepEqual(
+    [await page.isVisible("#details"), await page.isVisible("#range")],
+    [false, true],
+  );
+  assert.equal(await focusOf(page), "canvas");
 });
 
 test("search dims the rest, and steps through matches from the longest", async () => {
@@ -135,7 +218,26 @@ test("search dims the rest, and steps through matches from the longest", async (
     await page.keyboard.press("Enter");
     assert.ok((await textOf(page, "#details")).includes(`Duration ${duration}`));
   }
-  for (const [query, count] of Object.entries({ ada: 2, "user=ada": 1, nothing: 0 })) {
+  await page.keyboard.press("Escape");
+  assert.deepEqual([await page.inputValue("#search"), await focusOf(page)], ["", "canvas"]);
+});
+
+test("search finds values as the page prints them, threads and comparisons", async () => {
+  const page = await openReport(url);
+  const counts = {
+    ada: 2,
+    "user=ada": 1,
+    "file.owner.id = 7": 1,
+    "file.owner.id = 70": 0,
+    "file.after = x && y": 0,
+    'file.after = "x && y"': 1,
+    "size >= 12": 1,
+    "size > 12": 0,
+    courier: 1,
+    'name = "submit" && duration < 0.1ms': 1,
+    nothing: 0,
+  };
+  for (const [query, count] of Object.entries(counts)) {
     await page.fill("#search", query);
     assert.equal(parseInt(await textOf(page, "#matches")), count, query);
   }
@@ -159,9 +261,12 @@ test("a large trace is merged, says so, and keeps its slow spans", async () => {
     i % 1000 ? span("bulk", 10 * i, 5) : span("tick", 10 * i, i === 7000 ? 3 : 1),
   );
   const page = await openReport(makeReport(events));
-  assert.match(await textOf(page, "#merged"), /short spans merged into blocks/);
+  assert.match(await textOf(page, "#merged"), /short events merged into blocks/);
   assert.match(await textOf(page, "#table tbody"), /^bulk ?app 499,500 /);
   await page.fill("#search", "tick");
   await page.keyboard.press("Enter");
   assert.match(await textOf(page, "#details"), /^tick .*Duration 3.00 µs/);
+  await page.click("#table tr.span >> nth=0");
+  await page.click("tr.opened button.bar-line");
+  assert.match(await textOf(page, "#details"), /^bulk .*Duration 5.00 µs/);
 });

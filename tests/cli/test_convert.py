@@ -69,6 +69,7 @@ class FormatTest(ConvertTest):
                 dict(shared, ph="D", name="Base", ts=3),
             ]
         )
+        events = [event for event in events if "etch_echo" not in event]
         self.assertEqual([event["ph"] for event in events], ["N", "O", "D"])
         self.assertEqual(events[1]["args"], {"snapshot": {"base_type": "Base", "size": 3}})
 
@@ -91,7 +92,7 @@ class FormatTest(ConvertTest):
         lines = done.stdout.splitlines()
         self.assertEqual(len(lines), 1000)
         self.assertEqual(sum(int(line.split()[-1]) for line in lines), 3000 * 1000)
-        self.assertIn("500 spans", done.stderr)
+        self.assertIn("500 frames", done.stderr)
 
     def test_csv_has_a_row_for_each_event(self):
         counter = dict(ph="C", name="heap", pid=1, ts=5, args={"used": -2.5})
@@ -108,9 +109,11 @@ class FormatTest(ConvertTest):
 
 
 class CutAndMergeTest(ConvertTest):
-    def test_a_window_keeps_what_starts_in_it(self):
+    def test_a_window_keeps_what_overlaps_it(self):
         events = self.events(TRACE, "--from", "5us", "--to", "100us")
-        self.assertEqual([(event["name"], event["ts"]) for event in events], [("inner", 10)])
+        self.assertEqual(
+            [(event["name"], event["ts"]) for event in events], [("outer", 0), ("inner", 10)]
+        )
 
     def test_other_threads_leave_no_names(self):
         events = self.events([*TRACE, thread_name(1, "main"), thread_name(2, "io")], "--thread=io")

@@ -129,6 +129,37 @@ class DiffTest(EtchTest):
             dict(p50_ns=10, p99_ns=10, total_ns=9),
         )
 
+    def test_metric_picks_the_figures(self):
+        base, new = self.runs("a"), self.runs("b")
+        changes = self.ask("diff", base, new, "--metric=mean,count", "--metric=p90_ns")["changes"]
+        self.assertEqual({c["metric"] for c in changes}, {"mean_ns", "count", "p90_ns"})
+
+    def test_cpu_time_shows_through_noisy_wall_time(self):
+        for folder, cpu in (("a", 50), ("b", 60)):
+            for run in range(10):
+                tdur = cpu + self.random.random()
+                events = [dict(e, tdur=tdur) for e in self.events(0.5, dict(work=5))]
+                self.write(f"{folder}/{run}.json", events)
+        self.etch("diff", "a", "b", "--fail-above=5%", status=2)
+        verdicts = self.verdicts(
+            "a", "b", "--fail-above=5%", "--metric=cpu", status=1, metric="cpu_ns"
+        )
+        self.assertEqual(verdicts, dict(work="slower"))
+
+    def test_pairs_take_out_the_drift_that_they_share(self):
+        for run in range(10):
+            load = self.random.lognormvariate(0, 0.5)
+            for folder, scale in (("a", 1), ("same", 1), ("b", 1.15)):
+                self.write(f"{folder}/{run}.json", self.events(0.01, dict(work=scale * load)))
+        self.etch("diff", "a", "b", "--fail-above=5%", status=2)
+        self.etch("diff", "a", "same", "--fail-above=5%", "--paired")
+        # A run that cannot be read must not shift the pairs after it.
+        self.write("a/2.json", "not a trace")
+        change = self.ask("diff", "a", "b", "--fail-above=5%", "--paired", status=1)["changes"][0]
+        self.assertTrue(1.12 < change["low"] < change["high"] < 1.18, change)
+        self.write("a/10.json", [])
+        self.assertIn("a has 11", self.etch("diff", "a", "b", "--paired", status=2).stderr)
+
     def test_markdown_keeps_names_as_text(self):
         name = "a|b `c` @all\n# x"
         base, new = self.runs("a", **{name: 1}), self.runs("b", **{name: 2})
@@ -143,6 +174,9 @@ class DiffTest(EtchTest):
             (["--fail-above=5"], "percentage"),
             (["--fail-above=-5%"], "percentage"),
             (["--format=html"], "markdown"),
+            (["--metric=p50,p51"], 'no metric "p51"'),
+            (["--metric="], "no metric"),
+            (["--metric=cpu"], "--cpu-time"),
             ([base], "two operands"),
         ):
             self.assertIn(reason, self.etch("diff", base, base, *words, status=2).stderr)

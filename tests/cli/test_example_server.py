@@ -27,11 +27,12 @@ class ServerExampleTest(EtchTest):
         query = "select count(*) from slice where extract_arg(arg_set_id, 'debug.scanned_rows') > 0"
         return self.ask("sql", "t.etch", query)["rows"][0][0]
 
-    def test_every_job_and_both_causes_of_slow_ones_are_in_the_trace(self):
+    def test_every_job_and_the_causes_of_slow_ones_are_in_the_trace(self):
         self.serve()
         counts = self.counts("t.etch")
         for name in ["submit", "job", "query", "compress"]:
             self.assertEqual(counts[name], JOB_COUNT, name)
+        self.assertGreater(counts["flush log"], 0)
         info = self.ask("info", "t.etch", "--strict")
         self.assertEqual((info["links"], info["incomplete"]), (JOB_COUNT, 0))
         self.assertGreaterEqual(info["counter_samples"], 2 * JOB_COUNT)

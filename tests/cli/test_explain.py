@@ -1,5 +1,5 @@
-"""etch explain, end to end, on traces whose answer is planted. explain_test.c plants the causes
-that Chrome JSON cannot tell, and checks the arithmetic."""
+"""etch explain, end to end, on traces whose answer is planted. tools/analyze/explain plants the
+causes that Chrome JSON cannot tell, and checks the arithmetic."""
 
 import random
 import re
@@ -94,6 +94,11 @@ class ExplainTest(EtchTest):
             ]
 
         self.assertEqual(self.top(one), ("span", "fetch", 1))
+        self.assertIn("no thread of its own", self.etch("explain", "t.json", "request").stdout)
+
+    def test_says_when_waiting_cannot_be_told_from_work(self):
+        shown = self.etch("explain", self.write("t.json", requests(locking)), "request").stdout
+        self.assertIn("The trace has no thread states", shown)
 
     def test_reports_the_wait_in_a_queue(self):
         def one(start, is_slow, i):
@@ -140,6 +145,27 @@ class ExplainTest(EtchTest):
 
         self.assertEqual([key for key, _, _ in self.telling(values)], ["page", "rows"])
 
+    def test_an_echo_of_the_top_value_is_dropped_and_a_second_cause_is_not(self):
+        def values(is_slow, i, chance):
+            key = f"k{chance.randrange(100, 200) if chance.random() < 0.7 else i % 50}"
+            if is_slow:
+                key = "k888" if i % 400 == 7 else "k77"
+            return dict(key=key, length=len(key))
+
+        self.assertEqual(self.telling(values), [("key", "=", "k77"), ("key", "=", "k888")])
+
+    def test_a_value_of_the_few_that_have_most_of_the_time_is_telling(self):
+        chance = random.Random(1)
+
+        def one(start, is_slow, i):
+            if i % 2500 == 7:
+                return [span("request", start, 9000, key=77)]
+            return [span("request", start, 150 if is_slow else 100, key=chance.randrange(70))]
+
+        (value,) = self.explain(one, count=10_000)["args"]
+        self.assertEqual((value["value"], value["slow_share"]), (77, 0.04))
+        self.assertAlmostEqual(value["time_share"], 36_000 / (36_000 + 96 * 150))
+
     def test_luck_is_not_telling(self):
         found = self.telling(
             lambda is_slow, i, chance: dict(
@@ -174,6 +200,12 @@ class ExplainTest(EtchTest):
         kinds = [warning["kind"] for warning in self.explain(locking, count=400)["warnings"]]
         self.assertEqual(kinds, ["few_slow_spans"])
         self.assertEqual(self.explain(locking, count=401)["warnings"], [])
+
+    def test_a_span_that_hangs_is_told_of_first(self):
+        hang = dict(ph="B", name="request", pid=1, tid=2, ts=0)
+        path = self.write("t.json", [*requests(locking), hang])
+        self.assertGreater(self.ask("explain", path, "request")["oldest_open_ns"], 9.9e9)
+        self.assertIn("had been open", self.etch("explain", path, "request").stdout.split("\n")[1])
 
     def test_equal_spans_have_nothing_to_explain(self):
         answer = self.explain(lambda start, *_: [span("request", start, 5)])

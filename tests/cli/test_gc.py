@@ -101,7 +101,7 @@ class Command(EtchTest):
         events = [span("run", 0, 20000)] + cycle(1, 100, 3000, cause="why\x1b", **sizes)
         events += [event("gc.phase.roots", 200, 1000, work="mark")]
         text = self.etch("gc", self.write("t.json", events), "--cycles").stdout
-        self.assertIn("toy, pid 1: 1 cycle; paused for 15% of 20.0 ms", text)
+        self.assertIn("toy, pid 1: 1 cycle; cost 15% of 20.0 ms (paused for 15%)", text)
         for part in ("longest pauses", "roots", "before a cycle", "MMU", "heap before"):
             self.assertIn(part, text)
         self.assertNotIn("\x1b", text)
@@ -126,7 +126,7 @@ class Command(EtchTest):
         self.assertEqual(found, [("runs/a.json", 0.1), ("runs/b.json", 0.1)])
         self.assertEqual([c["collector_index"] for c in report["cycles"]], [0, 1])
         self.assertEqual([w["kind"] for w in report["warnings"]], ["unreadable"])
-        self.assertIn("2 files, each measured apart", self.etch("gc", "runs").stdout)
+        self.assertIn("2 runs, each measured apart", self.etch("gc", "runs").stdout)
 
     def test_a_directory_with_no_trace_is_an_error(self):
         self.write("runs/notes.txt", "nothing here\n")

@@ -252,6 +252,7 @@ class OtherText(LogTest):
                 "not a trace", self.etch("gc", self.write("a.txt", text), status=2).stderr
             )
 
-    def test_a_java_8_log_is_refused_by_name(self):
-        log = self.write("gc.log", "0.2: [GC (Allocation Failure)  33K->5K(125K), 0.005 secs]\n")
-        self.assertIn("Java 8", self.etch("gc", log, status=2).stderr)
+    def test_a_refusal_tells_how_to_get_each_log(self):
+        message = self.etch("gc", self.write("a.txt", "hello\n"), status=2).stderr
+        for switch in ("-Xlog:gc", "-Xloggc", "gctrace=1", "--trace-gc", "DEBUG_STATS", "logcat"):
+            self.assertIn(switch, message)

@@ -54,6 +54,28 @@ class V8(EtchTest):
         self.assertEqual([c["concurrent_ns"] for c in report["collectors"]], [2000, 1000])
         self.assertEqual(report["unattributed_ns"], 4000)
 
+    def test_a_flow_ties_a_helper_to_a_pause_that_has_no_epoch(self):
+        def flow(event, number, end):
+            return {**event, "bind_id": number, end: True}
+
+        helping = "V8.GC_SCAVENGER_BACKGROUND_SCAVENGE_PARALLEL"
+        events = []
+        for tid in (1, 2):
+            events += [
+                span("MinorGC", 100, 50, tid),
+                span("V8.GC_SCAVENGER_SCAVENGE", 100, 50, tid),
+                flow(span("Parallel scavenge started", 101, 1, tid), tid, "flow_out"),
+                flow(span(helping, 110, 10 * tid, 2 + tid, epoch=tid), tid, "flow_in"),
+                span("V8.GC_MINOR_MS_BACKGROUND_SWEEPING", 200, tid, 2 + tid, epoch=tid),
+            ]
+        report = self.report(events)
+        found = [(c["parallel_ns"], c["concurrent_ns"]) for c in report["collectors"]]
+        self.assertEqual((found, report["unattributed_ns"]), ([(10000, 1000), (20000, 2000)], 0))
+        query = "select count(distinct cycle_id), count(*) from gc_phase where name like '%BACK%'"
+        self.assertEqual(
+            self.ask("sql", "t.json", query + " and cycle_id not null")["rows"], [[2, 4]]
+        )
+
     def test_excluding_a_forced_cycle_takes_its_marking_too(self):
         events = [
             span("V8.GCIncrementalMarking", 0, 10, epoch=3),

@@ -1,6 +1,7 @@
 """etch info on Chrome JSON."""
 
 import json
+import os
 
 from harness import EtchTest, span
 
@@ -61,3 +62,25 @@ class Info(EtchTest):
     def test_an_empty_trace_has_no_duration(self):
         info = self.ask("info", self.write("t.json", []))
         self.assertEqual((info["spans"], info["duration_ns"]), (0, None))
+
+    def test_open_spans_have_their_ages_oldest_first(self):
+        events = [*EVENTS, event("b", "job", 45, id=1), event("i", "tick", 100, tid=2)]
+        trace = self.write("t.json", events)
+        self.assertEqual(
+            [(s["name"], s["thread"], s["age_ns"]) for s in self.ask("info", trace)["open"]],
+            [("serve", "main", 60000), ("job", "main", 55000), ("parse", "main", 50000)],
+        )
+        self.assertRegex(self.etch("info", trace).stdout, r"serve +main \(1\) +open for 60")
+
+    def test_a_directory_lists_its_runs_newest_first(self):
+        whole = json.dumps(dict(traceEvents=EVENTS))
+        for name, content, changed in (("a", whole, 2), ("b", whole[:-2], 3), ("c", whole, 1)):
+            os.utime(self.write(f"runs/{name}.json", content), (changed, changed))
+        self.write("runs/notes.txt", "no trace")
+        info = self.ask("info", "runs")
+        self.assertEqual(
+            [(run["path"], run["state"], run["spans"]) for run in info["runs"]],
+            [("runs/b.json", "cut", 2), ("runs/a.json", "clean", 2), ("runs/c.json", "clean", 2)],
+        )
+        self.assertEqual([w["kind"] for w in info["warnings"]].count("unreadable"), 1)
+        self.assertRegex(self.etch("info", "runs").stdout, r"b.json .* cut short +parse\n.*a.json")

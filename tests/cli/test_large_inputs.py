@@ -1,8 +1,11 @@
 """Directories of many traces, slices of large ones, and the limits."""
 
 import json
+import os
+import signal
+import subprocess
 
-from harness import EtchTest, span
+from harness import ETCH, EtchTest, span
 
 SPAN_COUNT = 120000
 BUDGET = ("--max-memory", "6M")
@@ -72,3 +75,29 @@ class Slice(EtchTest):
         self.expect_small_slice(
             dict(ph="be"[i % 2], name="work", id=i // 2, ts=5 * i) for i in range(SPAN_COUNT)
         )
+
+
+class Limits(EtchTest):
+    def test_the_limit_that_was_hit_is_named(self):
+        self.write("t.json", [span("work", 0, 1)])
+        script = 'ulimit -d 200000; TMPDIR=/dev/null exec "$0" sql t.json "$1"'
+        if self.execute("sh", "-c", script, ETCH, "SELECT 1", status=None).returncode:
+            self.skipTest("a sanitizer needs more than the limit")
+        done = self.execute("sh", "-c", script, ETCH, "SELECT randomblob(4e8)", status=2)
+        self.assertRegex(done.stderr, "out of memory, with a limit of 195.* set by ulimit -d")
+        self.assertIn("set TMPDIR", done.stderr)
+        self.assertNotIn("--max-memory", done.stderr)
+
+    def test_a_command_that_is_killed_leaves_no_file(self):
+        """It has opened its output, and waits for the rest of its input."""
+        for number in (signal.SIGINT, signal.SIGKILL):
+            with subprocess.Popen(
+                [ETCH, "convert", "-", "-o", "out.json", "--to", "1s"],
+                stdin=subprocess.PIPE,
+                cwd=self.folder,
+                env={**os.environ, "TMPDIR": str(self.folder)},
+            ) as process:
+                process.stdin.write(b"[" + b" " * (1 << 20))
+                process.stdin.flush()
+                process.send_signal(number)
+            self.assertEqual(list(self.folder.iterdir()), [])

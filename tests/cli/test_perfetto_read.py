@@ -2,7 +2,22 @@
 
 import zlib
 
-from harness import EtchTest
+from perfetto_reading import (
+    BOOTTIME,
+    MONOTONIC,
+    PROCESS,
+    REALTIME,
+    SLICES,
+    THREAD,
+    TRACKS,
+    WORKER,
+    ReadingTest,
+    event,
+    legacy,
+    names,
+    snapshot,
+    span,
+)
 from protobuf import (
     BEGIN,
     COUNTER,
@@ -14,48 +29,6 @@ from protobuf import (
     encode_packets,
     varint,
 )
-
-PROCESS, THREAD, WORKER = 10, 11, 12
-REALTIME, MONOTONIC, BOOTTIME = 1, 3, 6
-TRACKS = [
-    {"track": {"uuid": PROCESS, "process": {"pid": 5, "name": "app"}}},
-    {"track": {"uuid": THREAD, "thread": {"pid": 5, "tid": 6, "name": "main"}}},
-    {"track": {"uuid": WORKER, "thread": {"pid": 5, "tid": 7}}},
-]
-SLICES = "SELECT name, ts, dur FROM slice"
-
-
-def event(kind, time, packet=(), **fields):
-    return {"timestamp": time, "event": {"type": kind, "track": THREAD, **fields}, **dict(packet)}
-
-
-def span(name, start, end, **fields):
-    return [event(BEGIN, start, name=name, **fields), event(END, end, **fields)]
-
-
-def legacy(phase, time, name, track=THREAD, values=(), **fields):
-    inner = {"track": track, "name": name, "values": list(values)}
-    return {"timestamp": time, "event": {**inner, "legacy": {"phase": ord(phase), **fields}}}
-
-
-def snapshot(*clocks, **fields):
-    readings = [c if isinstance(c, dict) else {"id": c[0], "timestamp": c[1]} for c in clocks]
-    return {"clock_snapshot": {"clocks": readings, **fields}}
-
-
-def names(**texts):
-    return {"names": [{"iid": iid, "text": text} for text, iid in texts.items()]}
-
-
-class ReadingTest(EtchTest):
-    def rows(self, trace, query=SLICES, warnings=()):
-        """`trace` is bytes, or packets that follow the usual tracks."""
-        self.write(
-            "t.pftrace", trace if isinstance(trace, bytes) else encode_packets(TRACKS + trace)
-        )
-        result = self.ask("sql", "t.pftrace", query)
-        self.assertEqual([w["kind"] for w in result["warnings"]], list(warnings), result)
-        return result["rows"]
 
 
 class Tracks(ReadingTest):
@@ -156,6 +129,56 @@ class Sequences(ReadingTest):
         )
         self.assertEqual(rows, [["kept"], ["again"]])
         self.assertEqual(self.ask("info", "t.pftrace")["dropped"], 2)
+
+
+class Losses(ReadingTest):
+    LOSS = {"previous_dropped": 1, "flags": STATE_CLEARED}
+
+    def test_a_span_that_is_open_at_a_loss_is_incomplete(self):
+        packets = [
+            event(BEGIN, 10, name="cut"),
+            *span("whole", 11, 12),
+            event(END, 500, self.LOSS),
+            *span("later", 600, 610),
+        ]
+        rows = self.rows(packets, "SELECT name, dur, depth FROM slice", ["lost_packets"])
+        self.assertEqual(rows, [["cut", -1, 0], ["whole", 1, 1], ["later", 10, 0]])
+
+    def test_other_sequences_keep_their_spans(self):
+        other = [{**packet, "sequence": 3} for packet in span("kept", 5, 900, track=WORKER)]
+        packets = [other[0], event(BEGIN, 10, name="cut"), event(END, 500, self.LOSS), other[1]]
+        rows = self.rows(packets, "SELECT name, dur FROM slice", ["lost_packets"])
+        self.assertEqual(rows, [["kept", 895], ["cut", -1]])
+
+    def test_a_loss_reaches_every_track_of_its_sequence(self):
+        queue = {"track": {"uuid": 40, "parent": PROCESS, "name": "queue"}}
+        for late in (False, True):
+            packets = [
+                event(BEGIN, 10, name="cut", track=40),
+                event(INSTANT, 400, self.LOSS, name="tick"),
+                event(END, 500, track=40),
+            ]
+            packets.insert(len(packets) if late else 0, queue)
+            rows = self.rows(packets, "SELECT name, dur FROM slice", ["lost_packets"])
+            self.assertEqual(rows, [["cut", -1], ["tick", 0]])
+
+    def test_damaged_bytes_are_a_loss(self):
+        head = encode_packets([*TRACKS, *span("before", 1, 2), event(BEGIN, 10, name="cut")])
+        tail = encode_packets([event(END, 500), *span("later", 600, 610)])
+        rows = self.rows(head + b"\xff\n\0junk" * 9 + tail, warnings=["damaged_bytes"])
+        self.assertEqual(rows, [["before", 1, 1], ["cut", 10, -1], ["later", 600, 10]])
+
+    def test_an_id_that_is_used_again_does_not_pair_across_a_loss(self):
+        packets = [
+            legacy("b", 1, "job", id=7),
+            legacy("e", 3, "job", id=7),
+            legacy("b", 10, "job", id=7),
+            legacy("b", 11, "unique", id=8),
+            {**legacy("e", 500, "job", id=7), **self.LOSS},
+            legacy("e", 511, "unique", id=8),
+        ]
+        rows = self.rows(packets, warnings=["lost_packets", "doubtful_async_end"])
+        self.assertEqual(rows, [["job", 1, 2], ["job", 10, -1], ["unique", 11, 500]])
 
 
 class Clocks(ReadingTest):
@@ -367,7 +390,7 @@ class Framing(ReadingTest):
         self.assertEqual(self.rows(encode_packets(packets, length_bytes=4), self.COUNT), [[21]])
 
     def test_other_packets_are_counted_and_skipped(self):
-        trace = encode_packets([{"ftrace_events": "\b\1"}] * 3 + list(self.PACKETS))
+        trace = encode_packets([{"heap_graph": "\b\1"}] * 3 + list(self.PACKETS))
         self.assertEqual(self.rows(trace, self.COUNT, ["skipped_packet"]), [[20]])
         self.assertEqual(self.ask("info", "t.pftrace")["warnings"][0]["count"], 3)
 

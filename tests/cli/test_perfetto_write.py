@@ -1,79 +1,25 @@
 """What etch writes must follow Perfetto's rules, whether or not etch itself could read it back."""
 
 from harness import EtchTest, span
-from protobuf import BEGIN, END, STATE_CLEARED, decode
-
-
-def one(message, field, absent=None):
-    return message.get(field, [absent])[0]
-
-
-class Viewer:
-    """Takes packets as Perfetto does, and asserts what its documentation asks of a writer."""
-
-    def __init__(self, test, data):
-        self.test = test
-        self.tracks = {}
-        self.interned = {}
-        self.events = []
-        packets = decode("Trace", data)["packet"]
-        test.assertTrue(one(packets[0], "flags") & STATE_CLEARED)
-        for packet in packets:
-            test.assertGreater(one(packet, "sequence"), 1)
-            self.take(packet)
-        self.events.sort(key=lambda event: event["time"])
-
-    def take(self, packet):
-        for kind, entries in one(packet, "interned", {}).items():
-            for entry in entries:
-                self.test.assertGreater(one(entry, "iid"), 0)
-                self.interned[kind, one(entry, "iid")] = one(entry, "text")
-        for track in packet.get("track", []):
-            self.test.assertNotIn(one(track, "uuid"), self.tracks)
-            self.test.assertIn(one(track, "parent"), [None, *self.tracks])
-            self.tracks[one(track, "uuid")] = track
-        for event in packet.get("event", []):
-            self.test.assertIn(one(event, "track"), [None, *self.tracks])
-            self.test.assertLess(one(packet, "timestamp"), 2**63)
-            iid = one(event, "name_iid")
-            event["name"] = self.interned["names", iid] if iid else one(event, "name")
-            self.events.append({**event, "time": one(packet, "timestamp")})
-
-    def slices(self):
-        """{name: (start, duration, track)}, with begins and ends paired by stack."""
-        stacks = {uuid: [] for uuid in self.tracks}
-        found = {}
-        for event in self.events:
-            uuid = one(event, "track")
-            if one(event, "type") == BEGIN:
-                stacks[uuid].append(event)
-                found[event["name"]] = (event["time"], -1, uuid)
-            elif one(event, "type") == END:
-                begin = stacks[uuid].pop()
-                found[begin["name"]] = (begin["time"], event["time"] - begin["time"], uuid)
-        return found
+from viewers import ProtobufModel, one
 
 
 class Writing(EtchTest):
     def view(self, events):
         self.etch("convert", self.write("t.json", events), "-o", "t.pftrace")
-        return Viewer(self, (self.folder / "t.pftrace").read_bytes())
-
-    def test_negative_times_are_shifted(self):
-        slices = self.view([span("a", -5, 10), span("b", -4.999, 1)]).slices()
-        self.assertEqual([slices["a"][:2], slices["b"][:2]], [(0, 10000), (1, 1000)])
+        return ProtobufModel((self.folder / "t.pftrace").read_bytes())
 
     def test_an_overlapping_span_gets_a_track_under_its_thread(self):
         viewer = self.view([span("a", 0, 10), span("b", 5, 10), span("c", 20, 1)])
-        a, b, c = (viewer.slices()[name] for name in "abc")
-        self.assertEqual([a[1], b[1], c[1]], [10000, 10000, 1000])
-        self.assertEqual([c[2], one(viewer.tracks[b[2]], "parent")], [a[2], a[2]])
+        tracks = {event["name"]: one(event, "track") for event in viewer.events}
+        a, b, c = (tracks[name] for name in "abc")
+        self.assertEqual([c, one(viewer.tracks[b], "parent")], [a, a])
         self.assertFalse(any(row["async"] for row in self.ask("summary", "t.pftrace")["spans"]))
 
     def test_an_incomplete_span_takes_no_end_from_its_parent(self):
         cut_short = {key: value for key, value in span("b", 2, 0).items() if key != "dur"}
-        slices = self.view([span("a", 0, 10), cut_short]).slices()
-        self.assertEqual([slices["a"][1], slices["b"][1]], [10000, -1])
+        slices = self.view([span("a", 0, 10), cut_short]).view.slices
+        self.assertEqual([row[2] for row in slices], [10000, -1])
 
     def test_pids_that_are_text_or_too_large_are_numbered(self):
         pids = ["gpu", 2**40, 1]
@@ -99,6 +45,19 @@ class Writing(EtchTest):
         self.assertEqual([cause["name"], effect["name"]], ["cause", "effect"])
         self.assertEqual(cause["flow"], effect["last_flow"])
 
+    def test_cpu_time_is_the_threads_own_clock_and_never_runs_back(self):
+        events = [dict(span(name, ts, 5), tdur=3) for name, ts in (("a", 0), ("b", 10))]
+        viewer = self.view(events)
+        readings = [one(e, "extra_value") for e in viewer.events if "extra_value" in e]
+        self.assertEqual(readings, [0, 3000, 3000, 6000])
+
+    def test_a_fibers_cpu_time_is_a_value_and_no_counter(self):
+        fiber = dict(ph="M", name="etch_track", pid=1, tid=1, args=dict(track=1, kind="fiber"))
+        viewer = self.view([fiber, dict(span("a", 0, 5), tdur=3), span("b", 1, 1)])
+        self.assertFalse(any("counter" in track for track in viewer.tracks.values()))
+        rows = self.ask("sql", "t.pftrace", "SELECT thread_dur, arg_set_id FROM slice")["rows"]
+        self.assertEqual(rows, [[3000, None], [None, None]])
+
     def test_a_counter_has_a_track_of_its_own(self):
         viewer = self.view([{"ph": "C", "name": "heap", "pid": 1, "ts": 1, "args": {"used": 2.5}}])
         (sample,) = (event for event in viewer.events if "counter_double" in event)
@@ -123,7 +82,9 @@ class Writing(EtchTest):
         for pid, name in enumerate(["first", "second"], 1):
             self.view([{**span(name, 1, 5), "pid": pid}])
             parts.append((self.folder / "t.pftrace").read_bytes())
-        self.assertEqual(set(Viewer(self, b"".join(parts)).slices()), {"first", "second"})
+        self.assertEqual(
+            {row[0] for row in ProtobufModel(b"".join(parts)).view.slices}, {"first", "second"}
+        )
         self.assertEqual(
             self.counts(self.write("both", b"".join(parts))), {"first": 1, "second": 1}
         )

@@ -59,9 +59,19 @@ class ReportTest(EtchTest):
         self.write("bad.txt", "not a trace")
         for words, reason in (
             ([trace], "needs -o"),
-            ([trace, "-o", trace], "is an input"),
+            ([trace, "-o", trace], "it is a trace"),
             ([trace, "-o", "missing/r.html"], "missing/r.html"),
             (["bad.txt", "-o", old], "bad.txt"),
         ):
             self.assertIn(reason, self.etch("report", *words, status=2).stderr)
         self.assertEqual((old.read_text(), self.counts(trace)), ("old", dict(a=1)))
+
+    def test_many_fibers_share_a_track_only_if_they_take_turns(self):
+        for duration, track_count in ((5, 1), (5000, 300)):
+            events = []
+            for tid in range(1, 301):
+                fiber = dict(kind="fiber", track=tid, number=tid)
+                events.append(dict(ph="M", name="etch_track", pid=1, tid=tid, args=fiber))
+                events.append(dict(ph="X", name="serve", pid=1, tid=tid, ts=10 * tid, dur=duration))
+            timeline = self.data(self.write("t.json", events))["timeline"]
+            self.assertEqual((len(timeline["groups"]), timeline["hidden_spans"]), (track_count, 0))

@@ -158,13 +158,67 @@ class Tables(SqlTest):
             {n for row in columns for n in row} - set(re.findall(r"\w+", manual)), set()
         )
         examples = re.findall(r"```sql\n(.*?)```", manual, re.DOTALL)
-        self.assertEqual([len(self.rows(example)) for example in examples], [2, 1, 0, 3])
+        self.assertEqual([len(self.rows(example)) for example in examples], [2, 1, 0, 0, 2])
 
     def test_selection_applies(self):
         self.assertEqual(self.rows("SELECT name FROM slice", "--thread", "2"), [["reply"]])
 
     def test_tables_cannot_be_changed(self):
         self.assertIn("may not be modified", self.error(self.trace, "DELETE FROM slice"))
+
+
+class PerfettoLibrary(SqlTest):
+    def test_views_add_threads_and_processes(self):
+        include = "INCLUDE PERFETTO MODULE slices.with_context; "
+        query = "SELECT name, thread_name, process_name, tid, pid FROM {} WHERE dur > 20000"
+        on_thread = ["request", "main", "server", 1, 1]
+        self.assertEqual(self.rows(include + query.format("thread_slice")), [on_thread])
+        self.assertEqual(
+            self.rows(query.format("thread_or_process_slice")),
+            [on_thread, ["fetch", None, "server", None, 1]],
+        )
+        self.assertEqual(self.rows("SELECT name, pid FROM process_slice"), [["fetch", 1]])
+
+    def test_another_module_is_refused(self):
+        query = "INCLUDE PERFETTO MODULE android.startup; SELECT 1"
+        self.assertIn("no such module", self.error(self.trace, query))
+
+    def test_a_query_may_define_a_view_of_the_same_name(self):
+        query = "CREATE VIEW thread_slice AS SELECT 7; SELECT * FROM thread_slice"
+        self.assertEqual(self.rows(query), [[7]])
+
+    def test_time_units(self):
+        query = "SELECT name, time_to_us(dur) FROM slice WHERE dur > time_from_us(60)"
+        self.assertEqual(
+            self.rows("INCLUDE PERFETTO MODULE time.conversion;" + query), [["fetch", 68]]
+        )
+
+    def test_relatives(self):
+        query = """SELECT s.name, a.name, (SELECT count(*) FROM descendant_slice(s.id))
+                   FROM slice s LEFT JOIN ancestor_slice(s.id) a ON a.depth = 0 WHERE s.id < 3"""
+        self.assertEqual(
+            self.rows(query), [["request", None, 2], ["fetch", None, 0], ["read", "request", 0]]
+        )
+        pairs = ("0, 2", "2, 0", "0, 0", "1, 2", "0, 99")
+        query = "SELECT " + ", ".join(f"slice_is_ancestor({pair})" for pair in pairs)
+        self.assertEqual(self.rows(query), [[1, 0, 0, 0, None]])
+
+    def test_flows_are_followed(self):
+        def counts(table):
+            query = f"SELECT (SELECT count(*) FROM {table}(slice_id)) FROM slice ORDER BY id"
+            return [count for (count,) in self.rows(query)]
+
+        self.assertEqual(counts("FOLLOWING_FLOW"), [1, 0, 1, 0, 0, 0])
+        self.assertEqual(counts("PRECEDING_FLOW"), [0, 0, 0, 0, 1, 0])
+        self.assertEqual(counts("DIRECTLY_CONNECTED_FLOW"), [0, 0, 1, 0, 1, 0])
+
+    def test_both_spellings_of_an_annotation_key(self):
+        source = self.write("keys.json", [span("a", 1, 1, **{"http.code": 200, "at[0]": 5})])
+        self.trace = self.folder / "keys.pftrace"
+        self.etch("convert", source, "-o", self.trace)
+        keys = ("http.code", "http_code", "at[0]", "at_0_", "httpXcode")
+        cells = ", ".join(f"EXTRACT_ARG(arg_set_id, 'debug.{key}')" for key in keys)
+        self.assertEqual(self.rows(f"SELECT {cells} FROM slice"), [[200, 200, 5, 5, None]])
 
 
 class Percentile(SqlTest):
@@ -286,6 +340,18 @@ def random_query(generator):
     )
 
 
+OVERLAP_TESTS = [
+    "b.ts < a.ts + a.dur AND b.ts + b.dur > a.ts",
+    "a.ts <= (b.dur + b.ts) AND b.ts <= a.ts + a.dur AND b.track_id = a.track_id",
+    "a.ts BETWEEN b.ts AND b.ts + b.dur",
+    "NOT (b.ts + b.dur > a.ts)",
+    "b.ts + b.dur > a.ts OR b.name = 'a'",
+    "b.ts + b.dur >= a.ts + 0.5 AND b.ts + b.dur > a.ts * 2 - a.dur",
+    "(b.ts + b.dur > a.ts) = 0",
+    "a.depth BETWEEN 0 AND b.ts + b.dur > a.ts",
+]
+
+
 class LookUps(SqlTest):
     def test_random_look_ups_agree_with_an_ordinary_table(self):
         generator = random.Random(1)
@@ -305,6 +371,7 @@ class LookUps(SqlTest):
             "SELECT name || ':' || count(*) FROM slice GROUP BY name",
             "SELECT DISTINCT parent_id FROM slice ORDER BY 1 DESC",
             "SELECT min(parent_id) FROM slice",
+            *(f"SELECT count(*) FROM slice a JOIN slice b ON {test}" for test in OVERLAP_TESTS),
             "SELECT id FROM slice WHERE name IN ('a', 'b', 7, 'é', 'x') ORDER BY ts, id",
             "SELECT count(*) FROM slice WHERE name = 'a' OR depth = 1",
             "SELECT count(c.id) FROM slice p LEFT JOIN slice c ON c.parent_id = p.id",
@@ -330,3 +397,20 @@ class LookUps(SqlTest):
             )
             outer, inner = (row[-1].split()[-1] for row in plan)
             self.assertNotEqual(inner, outer, "the inner table is scanned as the outer one is")
+
+    def test_a_join_on_overlap_visits_few_pairs(self):
+        """One span outlasts all the others. A quadratic plan would visit 5 billion pairs."""
+        count = 100000
+        spans = [span("step", 10 * i, 15, tid=i % 2) for i in range(count)]
+        self.trace = self.write("t.json", [span("all", 0, 10 * count + 10, tid=3), *spans])
+        query = f"SELECT count(*) FROM thread_slice a JOIN thread_slice b ON {OVERLAP_TESTS[0]}"
+        self.assertEqual(self.rows(query), [[1 + 2 * count + count + 2 * (count - 1)]])
+
+    def test_reading_less_changes_no_answer(self):
+        """A second statement makes etch read every slice."""
+        self.trace = self.write("t.json", random_spans(random.Random(2), 300))
+        lists = ("ts, dur, self_dur", "id, parent_id", "depth", "track_id", "rowid", "cat, file")
+        for columns in (*lists, "thread_dur, EXTRACT_ARG(arg_set_id, 'args.x')"):
+            for condition in ("name = 'a'", "ts BETWEEN 100000 AND 900000", "ts > 1.5e6"):
+                query = f"SELECT {columns} FROM slice WHERE {condition} ORDER BY {columns}"
+                self.assertEqual(self.rows(query), self.rows("BEGIN; " + query), query)

@@ -1,6 +1,7 @@
 /* The sizes, offsets, constants and prototypes that compiled programs depend on, on 64-bit Linux.
  * Rows may be added, and a struct that starts with its size may grow. Nothing else may change. */
 #include <etch/etch.h>
+#include <etch/extension.h>
 #include <etch/gc.h>
 
 #include <stdio.h>
@@ -24,14 +25,13 @@ static const struct row rows[] = {
     FIELD(etch_value, second, 8, 8),
 
     VALUE(sizeof(struct etch_site), 48),
-    FIELD(struct etch_site, sessions, 0, 8),
-    FIELD(struct etch_site, word, 8, 8),
-    FIELD(struct etch_site, name, 16, 8),
-    FIELD(struct etch_site, texts, 24, 8),
-    FIELD(struct etch_site, types, 32, 4),
-    FIELD(struct etch_site, line, 36, 4),
-    FIELD(struct etch_site, unregistered, 40, 4),
-    FIELD(struct etch_site, kind, 44, 4),
+    FIELD(struct etch_site, own.sessions, 0, 8),
+    FIELD(struct etch_site, own.index, 8, 4),
+    FIELD(struct etch_site, own.unregistered, 12, 4),
+    FIELD(struct etch_site, head, 16, 8),
+    FIELD(struct etch_site, name, 24, 8),
+    FIELD(struct etch_site, texts, 32, 8),
+    FIELD(struct etch_site, types, 40, 4),
 
     FIELD(etch_options, size, 0, 4),
     FIELD(etch_options, mode, 4, 4),
@@ -40,6 +40,7 @@ static const struct row rows[] = {
     FIELD(etch_options, max_bytes, 24, 8),
     FIELD(etch_options, cpu_time, 32, 8),
     FIELD(etch_options, trigger, 40, 8),
+    FIELD(etch_options, min_duration_ns, 48, 8),
 
     VALUE(sizeof(etch_arg), 32),
     FIELD(etch_arg, key, 0, 8),
@@ -143,6 +144,19 @@ static const struct row rows[] = {
     PROTOTYPE(uint64_t, etch_site_scope, (struct etch_site *, const uint64_t *)),
     PROTOTYPE(void, etch_site_event, (struct etch_site *, const uint64_t *)),
     PROTOTYPE(uint64_t, etch_site_identified, (struct etch_site *, const uint64_t *, uint64_t)),
+    PROTOTYPE(void, etch_site_counter, (struct etch_site *, uint64_t)),
+    PROTOTYPE(void, etch_site_plain_async_begin, (struct etch_site *, uint64_t)),
+    PROTOTYPE(void, etch_site_plain_async_end, (struct etch_site *, uint64_t)),
+    PROTOTYPE(bool, etch_is_recording, (void)),
+    PROTOTYPE(void, etch_pause_helper, (bool)),
+    PROTOTYPE(int, etch_extension_record, (unsigned, const void *, size_t)),
+    PROTOTYPE(int, etch_extension_define, (unsigned, const void *, size_t)),
+    PROTOTYPE(void, etch_begin_unless_shorter,
+              (const etch_name *, const etch_arg *, size_t, uint64_t)),
+    PROTOTYPE(int, etch_stop_all, (void)),
+    PROTOTYPE(const etch_name *, etch_intern_at,
+              (const char *, const char *, const char *, uint32_t)),
+    PROTOTYPE(const int32_t *, etch_enabled_word, (const etch_name *)),
     PROTOTYPE(void, etch_scope_end, (uint64_t)),
     PROTOTYPE(int, etch_start, (const etch_options *, etch_session **)),
     PROTOTYPE(int, etch_set_categories, (etch_session *, const char *)),

@@ -37,6 +37,6 @@ class SymbolTest(EtchTest):
 
     def test_the_library_keeps_its_soname_and_needs_only_libc(self):
         listing = self.execute("readelf", "--dynamic", library("libetch.so"), LC_ALL="C").stdout
-        self.assertIn("soname: [libetch.so.1]", listing)
+        self.assertIn("soname: [libetch.so.2]", listing)
         for needed in re.findall(r"Shared library: \[(.*)\]", listing):
             self.assertRegex(needed, r"^(libc|libpthread|lib[a-z]+san)\.so|^ld-")

@@ -50,6 +50,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t length, size_t max_bytes, 
         seal_header((struct file_header *)block);
     } else if (claim_state(((const struct block_header *)block)->claim) == BLOCK_NAMES) {
         seal_names(block);
+    } else if (((const struct file_header *)bytes)->version > 1) {
+        ((struct block_header *)block)->seal = 0; /* as in a chunk that a crash left open */
     }
     return length;
 }

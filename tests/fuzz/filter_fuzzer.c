@@ -6,7 +6,7 @@
 
 #include "format/settings.h"
 /* It is no part of what the command links, and needs nothing else of the library. */
-#include "record/filter.c" /* NOLINT(bugprone-suspicious-include) */
+#include "record/state/filter.c" /* NOLINT(bugprone-suspicious-include) */
 
 #include <fnmatch.h>
 #include <stdio.h>

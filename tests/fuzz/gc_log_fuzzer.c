@@ -1,4 +1,4 @@
-/* Fuzzes the readers of JVM and Android GC logs. */
+/* Fuzzes the readers of GC logs, and the layer that undoes how they were saved. */
 #include "driver.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {

@@ -1,7 +1,15 @@
-# The collector API and the Boehm adapter, with the programs that their tests record.
+# The collector API, the adapters and the GC logs, with the programs that their tests record.
 add_executable(gc_scenarios scenarios.c)
 target_link_libraries(gc_scenarios PRIVATE etch::etch)
 etch_add_python_test(test_gc_api.py)
+
+if(ETCH_BUILD_TOOLS)
+  etch_add_python_test(test_runtime_logs.py)
+  etch_add_python_test(test_saved_logs.py)
+  etch_add_python_test(test_record_gc.py)
+  add_library(gc_request_host MODULE request_host.c)
+  target_link_libraries(gc_request_host PRIVATE etch::etch)
+endif()
 
 if(TARGET PkgConfig::CMOCKA)
   foreach(name gc_read_back_test gc_threads_test)

@@ -42,6 +42,25 @@ static void allocate(void) {
     }
 }
 
+static void finalize(void *object, void *unused) {
+    (void)object;
+    (void)unused;
+}
+
+static void allocate_with_finalizers(void) {
+    for (int i = 0; i < 50000; i++) {
+        GC_REGISTER_FINALIZER(GC_MALLOC(64), finalize, NULL, NULL, NULL);
+    }
+}
+
+static void finalize_on_demand(void) {
+    GC_set_finalize_on_demand(1);
+    allocate_with_finalizers();
+    if (GC_invoke_finalizers() == 0) {
+        abort();
+    }
+}
+
 static void *allocate_in_thread(void *unused) {
     allocate();
     return unused;
@@ -95,11 +114,17 @@ static const struct {
     const char *name;
     void (*run)(void);
 } steps[] = {
-    {"callback", set_callback},    {"init", init},
-    {"allocate", allocate},        {"threads", allocate_in_two_threads},
-    {"collect", collect},          {"incremental", GC_enable_incremental},
-    {"abort", abort_a_collection}, {"allow-fork", allow_fork},
+    {"callback", set_callback},
+    {"init", init},
+    {"allocate", allocate},
+    {"threads", allocate_in_two_threads},
+    {"collect", collect},
+    {"incremental", GC_enable_incremental},
+    {"abort", abort_a_collection},
+    {"allow-fork", allow_fork},
     {"fork", fork_and_wait},
+    {"finalizers", allocate_with_finalizers},
+    {"on-demand", finalize_on_demand},
 };
 
 int main(int argc, char **argv) {

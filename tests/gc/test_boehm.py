@@ -49,6 +49,16 @@ class Boehm(EtchTest):
         self.assertEqual((aborted["freed_bytes"], len(aborted["pauses_ns"])), (None, 1))
         self.assertEqual(report["collectors"][0]["freed_bytes"], counters["reclaimed_bytes"])
 
+    def test_all_that_holds_up_an_allocation_is_cost(self):
+        for step, count in (("finalizers", 3), ("on-demand", 2)):
+            counters, report = self.record("init", step)
+            self.assert_agrees(counters, report)
+            (collector,) = report["collectors"]
+            names = ("prepare", "reclaim", "finalizers")
+            outside = [phase["self_ns"] for phase in collector["phases"] if phase["name"] in names]
+            self.assertEqual(len(outside), count)
+            self.assertEqual(collector["cost_ns"], collector["pauses"]["total_ns"] + sum(outside))
+
     def test_a_forked_child_is_another_collector(self):
         counters, report = self.record("allow-fork", "init", "allocate", "fork", "allocate")
         parent, child = report["collectors"]

@@ -79,6 +79,10 @@ class CollectorApi(EtchTest):
         self.record("kinds_of_time", ETCH_MODE="ring", ETCH_TRIGGER="gc.pause:1ms")
         self.assertEqual(self.ask("gc", "t.trigger-1.etch")["cycles"][0]["kind"], "old")
 
+    def test_a_trigger_may_be_a_glob(self):
+        self.record("kinds_of_time", ETCH_MODE="ring", ETCH_TRIGGER="gc.*:1ms")
+        self.assertEqual(self.ask("gc", "t.trigger-1.etch")["cycles"][0]["kind"], "old")
+
     @unittest.skipUnless((BUILD / "bin/example_collector").exists(), "examples are not built")
     def test_the_example_accounts_for_every_byte(self):
         text = self.program("example_collector", 3000, ETCH_OUTPUT="t.etch").stdout

@@ -1,6 +1,6 @@
 /* Chunk recycling against a live reader and a kill, for the spin model checker.
  *
- * It follows src/record/chunk.c and lane.c, and src/format/live_copy.h. Each statement, or d_step,
+ * It follows src/record/store/chunk.c and sequence.c, and src/format/live_copy.h. Each statement, or d_step,
  * is one access to shared memory there. Spin interleaves steps in program order, so each FAULT_
  * either leaves out a check, or swaps two steps as a processor could without their barrier. */
 
@@ -23,8 +23,10 @@
 #define STATE(claim) ((claim) % 8)
 #define HOLDS_RECORDS(claim) (STATE(claim) >= OWNED)
 
-/* Serial 0 is no chunk. */
-#define BLOCK(serial) (((serial) + BLOCKS - 1) % BLOCKS)
+/* One use of a block. 0 is no chunk, since serials start at 1. */
+#define CHUNK(block, serial) ((serial) * BLOCKS + (block))
+#define BLOCK(chunk) ((chunk) % BLOCKS)
+#define CLAIM_OF(chunk, state) CLAIM((chunk) / BLOCKS, state)
 
 short claim[BLOCKS];
 byte used[BLOCKS];   /* these two are the commit word */
@@ -32,7 +34,8 @@ byte events[BLOCKS];
 byte count_before[BLOCKS];
 byte record[BLOCKS * 2]; /* each holds the serial of the chunk that it was written for */
 byte fresh_count;
-byte hand;
+byte last_serial;
+byte reuse_cursor = BLOCKS - 1;
 byte dropped;
 
 byte emitted; /* not in the file: the truth that the file is held to */
@@ -53,24 +56,29 @@ end:
     }
 }
 
-inline chunk_move(serial, from, to) {
+inline chunk_move(chunk, from, to) {
     d_step {
         if
-        :: serial && claim[BLOCK(serial)] == CLAIM(serial, from) ->
-            claim[BLOCK(serial)] = CLAIM(serial, to)
+        :: chunk && claim[BLOCK(chunk)] == CLAIM_OF(chunk, from) ->
+            claim[BLOCK(chunk)] = CLAIM_OF(chunk, to)
         :: else
         fi
     }
 }
 
-/* Leaves the new chunk's serial in `next`, or 0. */
+/* Leaves the new chunk in `next`, or 0. Its serial is there already. */
 inline claim_oldest() {
     do
     :: d_step { step == 3 * BLOCKS -> next = 0 }; break
-    :: d_step { step < 3 * BLOCKS -> step++; hand++; next = BLOCKS + hand };
+    :: d_step {
+            step < 3 * BLOCKS ->
+            step++;
+            reuse_cursor = (reuse_cursor + 1) % BLOCKS;
+            next = CHUNK(reuse_cursor, next / BLOCKS)
+        };
         seen = claim[BLOCK(next)];
         if
-        :: STATE(seen) == PARKED -> chunk_move(SERIAL(seen), PARKED, RETIRED)
+        :: STATE(seen) == PARKED -> chunk_move(CHUNK(BLOCK(next), SERIAL(seen)), PARKED, RETIRED)
 #ifdef FAULT_TAKES_OWNED_CHUNK
         :: STATE(seen) == RETIRED || (STATE(seen) == OWNED && step > 2 * BLOCKS) ->
 #else
@@ -78,12 +86,12 @@ inline claim_oldest() {
 #endif
             if
 #ifdef FAULT_STORES_CLAIM_WITHOUT_SWAP
-            :: claim[BLOCK(next)] = CLAIM(next, RESETTING); break
+            :: claim[BLOCK(next)] = CLAIM_OF(next, RESETTING); break
 #elif defined(FAULT_RESETS_BEFORE_NEW_SERIAL)
             :: d_step { claim[BLOCK(next)] == seen -> used[BLOCK(next)] = 0 };
-                claim[BLOCK(next)] = CLAIM(next, RESETTING); break
+                claim[BLOCK(next)] = CLAIM_OF(next, RESETTING); break
 #else
-            :: d_step { claim[BLOCK(next)] == seen -> claim[BLOCK(next)] = CLAIM(next, RESETTING) };
+            :: d_step { claim[BLOCK(next)] == seen -> claim[BLOCK(next)] = CLAIM_OF(next, RESETTING) };
                 break
 #endif
             :: claim[BLOCK(next)] != seen
@@ -96,21 +104,22 @@ inline claim_oldest() {
 
 inline reset_chunk() {
 #ifdef FAULT_OWNS_BEFORE_RESET
-    claim[BLOCK(next)] = CLAIM(next, OWNED);
+    claim[BLOCK(next)] = CLAIM_OF(next, OWNED);
 #endif
     used[BLOCK(next)] = 0;
     count_before[BLOCK(next)] = events[BLOCK(next)];
-    claim[BLOCK(next)] = CLAIM(next, OWNED)
+    claim[BLOCK(next)] = CLAIM_OF(next, OWNED)
 }
 
 inline move_to_next_chunk() {
     chunk_move(previous, KEPT, RETIRED);
+    d_step { last_serial++; next = CHUNK(0, last_serial) };
     if
     :: d_step {
             fresh_count < BLOCKS ->
+            next = next + fresh_count;
             fresh_count++;
-            next = fresh_count;
-            claim[BLOCK(next)] = CLAIM(next, RESETTING)
+            claim[BLOCK(next)] = CLAIM_OF(next, RESETTING)
         }
     :: fresh_count == BLOCKS -> claim_oldest()
     fi;
@@ -126,7 +135,7 @@ inline move_to_next_chunk() {
 inline commit() {
     d_step {
         /* A chunk has one writer, who keeps it for as long as its thread lives. */
-        assert(claim[BLOCK(current)] == CLAIM(current, OWNED));
+        assert(claim[BLOCK(current)] == CLAIM_OF(current, OWNED));
 #ifndef FAULT_COUNTS_APART_FROM_LENGTH
         events[BLOCK(current)]++;
 #endif
@@ -142,13 +151,13 @@ inline append() {
 #ifdef FAULT_COMMITS_BEFORE_RECORD
     commit();
 #endif
-    d_step { record[BLOCK(current) * 2 + filled] = current; filled++ };
+    d_step { record[BLOCK(current) * 2 + filled] = current / BLOCKS; filled++ };
 #ifndef FAULT_COMMITS_BEFORE_RECORD
     commit()
 #endif
 }
 
-/* The thread ends, and another adopts its lane. */
+/* The thread ends, and another adopts its sequence. */
 inline park_and_unpark() {
     chunk_move(previous, KEPT, RETIRED);
     chunk_move(current, OWNED, PARKED);
@@ -157,16 +166,16 @@ inline park_and_unpark() {
 #ifdef FAULT_UNPARKS_WITHOUT_SERIAL
         :: current && HOLDS_RECORDS(claim[BLOCK(current)]) ->
 #else
-        :: claim[BLOCK(current)] == CLAIM(current, PARKED) ||
-           claim[BLOCK(current)] == CLAIM(current, RETIRED) ->
+        :: claim[BLOCK(current)] == CLAIM_OF(current, PARKED) ||
+           claim[BLOCK(current)] == CLAIM_OF(current, RETIRED) ->
 #endif
-            claim[BLOCK(current)] = CLAIM(current, OWNED)
+            claim[BLOCK(current)] = CLAIM_OF(current, OWNED)
         :: else -> current = 0
         fi
     }
 }
 
-proctype lane(byte events_left; bool changes_thread) {
+proctype sequence(byte events_left; bool changes_thread) {
     byte current, previous, next, filled, step;
     short seen;
     do
@@ -244,11 +253,15 @@ proctype live_copy() {
     do
     :: d_step {
             i < BLOCKS ->
-            newest = (HOLDS_RECORDS(claim[i]) && SERIAL(claim[i]) > newest -> SERIAL(claim[i])
-                                                                           : newest);
+            if
+            :: HOLDS_RECORDS(claim[i]) && SERIAL(claim[i]) > newest ->
+                newest = SERIAL(claim[i]);
+                b = i
+            :: else
+            fi;
             i++
         }
-    :: d_step { i == BLOCKS -> b = BLOCK(newest) }; break
+    :: i == BLOCKS -> break
     od;
     do
     :: i > 0 -> copy_chunk(); d_step { i--; b = (b + BLOCKS - 1) % BLOCKS }
@@ -259,8 +272,8 @@ proctype live_copy() {
 
 init {
     atomic {
-        run lane(BUSY_EVENTS, false);
-        run lane(QUIET_EVENTS, true);
+        run sequence(BUSY_EVENTS, false);
+        run sequence(QUIET_EVENTS, true);
         if
         :: HAS_READER -> run live_copy()
         :: else

@@ -1,4 +1,4 @@
-"""Checks every interleaving of chunks.pml with spin, and that each of its faults is found."""
+"""Checks every interleaving of the models with spin, and that each of their faults is found."""
 
 import re
 import shutil
@@ -7,7 +7,8 @@ from pathlib import Path
 
 from harness import EtchTest
 
-MODEL = Path(__file__).resolve().with_name("chunks.pml")
+CHUNKS = Path(__file__).resolve().with_name("chunks.pml")
+RETRACTION = CHUNKS.with_name("retraction.pml")
 
 
 def shape(records, busy_events, quiet_events, has_reader):
@@ -39,23 +40,25 @@ FAULTS = {
 
 
 class ChunksModelTest(EtchTest):
-    def search(self, *definitions, optimisation="-O0"):
+    def search(self, model, *definitions, optimisation="-O0"):
         """Returns what the verifier printed."""
-        if not shutil.which("spin"):
-            self.skipTest("spin is not installed")
-        self.execute("spin", *definitions, "-a", shutil.copy(MODEL, self.folder))
-        self.execute("cc", optimisation, "-w", "-DSAFETY", "-DMEMLIM=1000", "pan.c", "-o", "pan")
+        self.assertTrue(shutil.which("spin"), "spin is not installed; scripts/test installs it")
+        self.execute("spin", *definitions, "-a", shutil.copy(model, self.folder))
+        self.execute("cc", optimisation, "-w", "-DSAFETY", "-DMEMLIM=2000", "pan.c", "-o", "pan")
         return self.execute("./pan", "-n", "-w22").stdout
 
     def test_the_protocol_holds(self):
-        for definitions in (EVERYONE, WRITERS, READER):
-            printed = self.search(*definitions, optimisation="-O1")
+        shapes = [(CHUNKS, EVERYONE), (CHUNKS, WRITERS), (CHUNKS, READER), (RETRACTION, [])]
+        for model, definitions in shapes:
+            printed = self.search(model, *definitions, optimisation="-O1")
             self.assertIn("errors: 0", printed)
             self.assertNotRegex(printed, "not completed|too small")
-            print(*definitions, re.search(r"\d+ states", printed)[0], file=sys.stderr)
+            print(model.name, *definitions, re.search(r"\d+ states", printed)[0], file=sys.stderr)
 
     def test_each_fault_is_found(self):
-        self.assertEqual(set(FAULTS), set(re.findall(r"FAULT_[A-Z_]+", MODEL.read_text())))
-        for fault, definitions in FAULTS.items():
-            with self.subTest(fault):
-                self.assertIn("assertion violated", self.search(*definitions, f"-D{fault}"))
+        for model in (CHUNKS, RETRACTION):
+            for fault in sorted(set(re.findall(r"FAULT_[A-Z_]+", model.read_text()))):
+                with self.subTest(fault):
+                    definitions = FAULTS[fault] if model == CHUNKS else []
+                    printed = self.search(model, *definitions, f"-D{fault}")
+                    self.assertIn("assertion violated", printed)

@@ -3,38 +3,26 @@
 import struct
 import time
 
+import trace_bytes
 from recording import KILLED, MS, TRACE, RecordingTest, warning_kinds
 
-# From docs/file-format.md.
-BLOCK_BYTES, BLOCK_HEADER_BYTES, NAMES_STATE = 8192, 40, 6
-COUNTER, META, META_TIME = 6, 15, 1
 
-
-def records(trace):
-    """Yields the kind, the site and the offset of each record, a chunk at a time."""
-    for block in range(BLOCK_BYTES, len(trace), BLOCK_BYTES):
-        claim, used = struct.unpack_from("<QH", trace, block)
-        offset = block + BLOCK_HEADER_BYTES
-        while claim % 8 != NAMES_STATE and offset < block + used:
-            (head,) = struct.unpack_from("<I", trace, offset)
-            yield head & 15, head >> 14, offset
-            offset += (head >> 4 & 1023) * 8
-
-
-def step_clock_back(trace, high_halves):
+def step_clock_back(trace, step_ticks):
     """From the first sample on, which becomes a record that declares the time."""
     has_stepped = False
-    for kind, site, offset in list(records(trace)):
-        if (kind, site) == (META, META_TIME):
-            (high,) = struct.unpack_from("<I", trace, offset + 4)
-        elif kind == COUNTER:
-            has_stepped = True
-            struct.pack_into("<I", trace, offset, META_TIME << 14 | 2 << 4 | META)
-            trace[offset - offset % BLOCK_BYTES + 10] -= 1  # its chunk's count of events
-        else:
-            continue
+    for chunk in trace_bytes.chunks(trace):
+        trace_bytes.unseal(trace, chunk)
+        base_offset = chunk + trace_bytes.FIRST_TICKS_OFFSET
+        (base,) = struct.unpack_from("<Q", trace, base_offset)
         if has_stepped:
-            struct.pack_into("<I", trace, offset + 4, (high - high_halves) % 2**32)
+            struct.pack_into("<Q", trace, base_offset, (base - step_ticks) % 2**64)
+        for code, ticks, offset in trace_bytes.records(trace, chunk):
+            base += ticks << 18 if code == trace_bytes.ADVANCE else 0
+            if code == trace_bytes.COUNTER:
+                has_stepped = True
+                stepped = (base - step_ticks) % 2**64
+                struct.pack_into("<IIQ", trace, offset, trace_bytes.TIME << 18, 1, stepped)
+                trace[chunk + 10] -= 1  # its count of events
 
 
 class ClockTest(RecordingTest):
@@ -84,7 +72,7 @@ class ClockTest(RecordingTest):
     def test_a_clock_that_steps_back_invents_no_duration(self):
         self.record("around_a_step", ETCH_CLOCK="monotonic")
         trace = bytearray((self.folder / TRACE).read_bytes())
-        step_clock_back(trace, high_halves=2)
+        step_clock_back(trace, step_ticks=2**33)
         self.write(TRACE, bytes(trace))
         self.assertEqual(self.counts(TRACE), {"tick": 2})
         self.assertEqual(warning_kinds(self.assert_accounts_for(6)), {"clock_stepped"})

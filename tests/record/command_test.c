@@ -21,6 +21,12 @@ static void ticks(void) {
     ETCH_INSTANT("other", "mark");
 }
 
+static void ticks_twice(void) {
+    tick(number_argument(0));
+    wait_for_script();
+    tick(number_argument(1));
+}
+
 static void crash(void) {
     tick(10);
     ETCH_SCOPE("app", "doomed", "key", "last words");
@@ -213,5 +219,6 @@ static void mix(void) {
     }
 }
 
-SCENARIOS(SCENARIO(ticks), SCENARIO(crash), SCENARIO(slow), SCENARIO(forks), SCENARIO(waits),
-          SCENARIO(serves), SCENARIO(reuses_ids), SCENARIO(unwinds_in_two_sessions), SCENARIO(mix));
+SCENARIOS(SCENARIO(ticks), SCENARIO(ticks_twice), SCENARIO(crash), SCENARIO(slow), SCENARIO(forks),
+          SCENARIO(waits), SCENARIO(serves), SCENARIO(reuses_ids),
+          SCENARIO(unwinds_in_two_sessions), SCENARIO(mix));

@@ -2,8 +2,11 @@
 
 import os
 import signal
+import struct
 
 from recording import KILLED, TRACE, WRAPPING_TICKS, RecordingTest
+
+LENGTH_OFFSET = 128
 
 
 class CrashTest(RecordingTest):
@@ -63,10 +66,20 @@ class PathTest(RecordingTest):
         self.record("mark", "new")
         self.assertEqual(self.contents(), {TRACE: "new", "t.crash-1.etch": "crashed"})
 
-    def test_a_crash_loop_keeps_the_first_and_the_newest(self):
-        for run in range(1, 10):
+    def test_a_few_restarts_do_not_push_out_a_crash(self):
+        for run in range(1, 26):
             self.record("mark_and_die", run, status=KILLED)
-        self.assertEqual(list(self.contents().values()), ["1", "5", "6", "7", "8", "9"])
+        self.assertEqual(sorted(map(int, self.contents().values())), list(range(1, 26)))
+
+    def test_a_crash_loop_keeps_the_first_and_the_newest_within_a_budget(self):
+        self.record("mark_and_die", 0, status=KILLED)
+        large = bytearray((self.folder / TRACE).read_bytes())
+        struct.pack_into("<Q", large, LENGTH_OFFSET, 100 << 20)
+        for number in range(1, 24):
+            self.write(f"t.crash-{number}.etch", bytes(large))
+        self.record("mark", "clean")
+        kept = sorted(int(name.split("-")[1].split(".")[0]) for name in self.files() if "-" in name)
+        self.assertEqual(kept, [1, *range(6, 25)])
 
     def test_a_path_in_use_is_left_to_its_process(self):
         live = self.launch("stay_live", ETCH_OUTPUT=TRACE)

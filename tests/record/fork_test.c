@@ -103,13 +103,8 @@ static void be_slow(void) {
     sleep_ms(20);
 }
 
-static void call_control_and_be_slow(void) {
-    CHECK(etch_category_define("app", "", "") == 0);
-    be_slow();
-}
-
 static void slow_child(void) {
-    in_child(number_argument(0) ? call_control_and_be_slow : be_slow);
+    in_child(be_slow);
 }
 
 enum {

@@ -53,13 +53,9 @@ class ForkTest(RecordingTest):
         self.assertEqual(self.outline(), "handler handler")
         self.assertEqual(self.outline(f"t.{child}.etch"), "handler")
 
-    def test_a_child_has_no_triggers_at_first(self):
-        self.record("slow_child", 0, ETCH_TRIGGER="request:5ms")
-        self.assertNotIn("t.trigger-1.etch", self.files())
-
-    def test_a_child_has_triggers_after_a_control_call(self):
+    def test_a_child_has_its_parents_triggers(self):
         self.need_threads_in_child()
-        self.record("slow_child", 1, ETCH_TRIGGER="request:5ms")
+        self.record("slow_child", ETCH_TRIGGER="request:5ms")
         self.assertEqual(self.outline("t.trigger-1.etch"), "request")
 
     def test_a_child_frees_nothing_that_a_thread_was_freeing_at_the_fork(self):

@@ -12,6 +12,12 @@ static void ticks(void) {
     tick(number_argument(0));
 }
 
+static void both_ends(void) {
+    ETCH_INSTANT("app", "first");
+    ticks();
+    ETCH_INSTANT("app", "last");
+}
+
 static void set_limit(int resource, rlim_t value) {
     struct rlimit limit;
     CHECK(getrlimit(resource, &limit) == 0);
@@ -32,9 +38,23 @@ static void size_limit(void) {
     stop(session);
 }
 
+/* Room for the header, a page of names and one chunk, which is too little to go round. */
+#define ONE_CHUNK_BYTES (3 * 8192)
+
+static void stops_early(void) {
+    set_limit(RLIMIT_FSIZE, ONE_CHUNK_BYTES);
+    start_stream("t.etch", NULL);
+    {
+        ETCH_SCOPE("app", "innocent");
+        tick(WRAPPING_TICKS);
+    }
+    ETCH_SCOPE("app", "guilty");
+    die();
+}
+
 /* Records until the file's reserved space is used up, then lets it grow again. */
 static void passing_limit(void) {
-    set_limit(RLIMIT_FSIZE, 200000);
+    set_limit(RLIMIT_FSIZE, ONE_CHUNK_BYTES);
     etch_session *session = start_stream("t.etch", NULL);
     ETCH_BEGIN("app", "outer");
     ETCH_BEGIN("app", "loses_its_end");
@@ -105,10 +125,11 @@ static void more_threads_than_chunks(void) {
     for (int i = 0; i < 50; i++) {
         join_thread(threads[i]);
     }
-    sleep_ms(20); /* a lane that found no chunk does not look again at once */
+    sleep_ms(20); /* a writer that found no chunk does not look again at once */
     ETCH_INSTANT("app", "afterwards");
     stop(session);
 }
 
-SCENARIOS(SCENARIO(ticks), SCENARIO(size_limit), SCENARIO(passing_limit), SCENARIO(full_disk),
-          SCENARIO(cannot_reopen), SCENARIO(more_threads_than_chunks));
+SCENARIOS(SCENARIO(ticks), SCENARIO(both_ends), SCENARIO(stops_early), SCENARIO(size_limit),
+          SCENARIO(passing_limit), SCENARIO(full_disk), SCENARIO(cannot_reopen),
+          SCENARIO(more_threads_than_chunks));

@@ -2,7 +2,7 @@
 
 import shutil
 
-from recording import TRACE, WRAPPING_TICKS, RecordingTest, warning_kinds
+from recording import KILLED, TRACE, WRAPPING_TICKS, RecordingTest, warning_kinds
 
 STREAM, RING = 0, 1
 TICKS = 200_000
@@ -24,16 +24,26 @@ class LossTest(RecordingTest):
         self.assertGreater(info["overwritten"], 0)
         self.assertEqual(info["dropped"], 0)
 
-    def test_a_stream_stops_at_its_cap(self):
-        self.record("ticks", TICKS, ETCH_MAX_BYTES="100K")
-        self.assert_drops(TICKS + 1)
-        self.assertLessEqual((self.folder / TRACE).stat().st_size, 100 << 10)
-        self.assertEqual(self.outline(), "outer?")
+    def test_a_stream_keeps_both_ends_at_its_cap(self):
+        self.record("both_ends", TICKS, ETCH_MAX_BYTES="200K")
+        self.assert_wraps(TICKS + 3)
+        self.assertLessEqual((self.folder / TRACE).stat().st_size, 200 << 10)
+        self.assertEqual(self.outline(), "first outer last")
+        self.assertEqual(self.info()["incomplete"], 0)
 
-    def test_a_stream_stops_at_the_file_size_limit(self):
+    def test_what_a_full_stream_lost_is_not_self_time(self):
+        self.record("both_ends", TICKS, ETCH_MAX_BYTES="200K")
+        [[duration, self_time]] = self.rows("SELECT dur, self_dur FROM slice WHERE name = 'outer'")
+        [[gap]] = self.rows(
+            "SELECT max(gap) FROM (SELECT lead(ts) OVER (ORDER BY ts) - ts AS gap FROM slice"
+            " WHERE name = 'tick')"
+        )
+        self.assertLess(self_time, duration - gap // 2)
+
+    def test_a_stream_keeps_both_ends_at_the_file_size_limit(self):
         self.scenario("size_limit", TICKS, STREAM)
-        self.assertTrue(self.assert_drops(TICKS + 1)["clean"])
-        self.assertEqual(self.files(), [TRACE])
+        self.assert_wraps(TICKS + 1)
+        self.assertEqual((self.files(), self.outline()), ([TRACE], "outer"))
 
     def test_a_ring_wraps_at_the_file_size_limit(self):
         self.scenario("size_limit", TICKS, RING)
@@ -44,6 +54,11 @@ class LossTest(RecordingTest):
         self.assert_drops(WRAPPING_TICKS + 5)
         self.assertEqual(self.outline(), "outer >loses_its_end? loses_its_end?")
 
+    def test_where_recording_stopped_early_no_span_is_said_to_be_open_at_the_crash(self):
+        self.scenario("stops_early", status=KILLED)
+        info = self.assert_drops(WRAPPING_TICKS + 2)
+        self.assertEqual((info["stopped_early"], info["open"]), (True, []))
+
     def run_on_full_disk(self, mode):
         (self.folder / "disk").mkdir()
         if not shutil.which("unshare") or self.execute(*UNSHARE, MOUNT, status=None).returncode:
@@ -52,14 +67,12 @@ class LossTest(RecordingTest):
         self.scenario("full_disk", TICKS, mode, wrapper=(*UNSHARE, script, "sh"))
         self.assertEqual(self.files(), ["disk", TRACE])
 
-    def test_a_stream_stops_on_a_full_disk(self):
-        self.run_on_full_disk(STREAM)
-        self.assert_drops(TICKS + 3)
-
-    def test_a_ring_wraps_on_a_full_disk(self):
-        self.run_on_full_disk(RING)
-        self.assert_wraps(TICKS + 3)
-        self.assertEqual(self.outline(), "outer new name")
+    def test_a_full_disk_costs_old_events_and_those_of_a_child(self):
+        for mode in (STREAM, RING):
+            self.run_on_full_disk(mode)
+            info = self.assert_accounts_for(TICKS + 1003)
+            self.assertEqual((info["dropped"], self.outline()), (1000, "outer new name"))
+            shutil.rmtree(self.folder / "disk")
 
     def test_a_file_that_cannot_be_reopened_is_not_mistaken_for_another(self):
         self.scenario("cannot_reopen", TICKS)

@@ -102,6 +102,13 @@ static void full_table(void) {
     stop(session);
 }
 
-SCENARIOS(SCENARIO(interning), SCENARIO(sub_names), SCENARIO(values), SCENARIO(other_kinds),
-          SCENARIO(null_handles), SCENARIO(given_name), SCENARIO(thread_names),
-          SCENARIO(full_table));
+static void defined_again(void) {
+    etch_counter_define("size", "bytes");
+    etch_counter_define("size", "pages");
+    etch_counter_define("size", "bytes");
+    ETCH_COUNTER("app", "size", 1);
+}
+
+SCENARIOS(SCENARIO(defined_again), SCENARIO(interning), SCENARIO(sub_names), SCENARIO(values),
+          SCENARIO(other_kinds), SCENARIO(null_handles), SCENARIO(given_name),
+          SCENARIO(thread_names), SCENARIO(full_table));

@@ -56,3 +56,7 @@ class NamesTest(RecordingTest):
 
     def test_names_go_inline_when_the_file_has_no_more_room_for_them(self):
         self.check_names_go_inline(count=140_000, width=100)
+
+    def test_the_last_definition_of_a_unit_holds(self):
+        self.record("defined_again")
+        self.assertEqual(self.rows("SELECT unit FROM counter_track"), [["bytes"]])

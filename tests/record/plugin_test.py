@@ -40,5 +40,5 @@ class PluginTest(RecordingTest):
         [[events, tracks]] = self.rows(query, "traces")
         self.assertGreaterEqual(events, 2)
         self.assertEqual(tracks, events)
-        self.assertRegex(self.etch("info", "traces").stdout, r"fiber 1 ")
+        self.assertRegex(self.etch("info", *(self.folder / "traces").iterdir()).stdout, r"fiber 1 ")
         self.assertEqual(len(self.ask("gc", "traces")["collectors"]), events)

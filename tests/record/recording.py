@@ -63,7 +63,10 @@ class RecordingTest(EtchTest):
         )
         self.enterContext(process)
         self.addCleanup(process.kill)
-        self.assertEqual(process.stdout.readline().split()[:1], ["ready"])
+        line = process.stdout.readline()
+        if not line and process.wait() == SKIPPED_STATUS:
+            self.skipTest("the scenario cannot run here")
+        self.assertEqual(line.split()[:1], ["ready"])
         return process
 
     def finish(self, process):

@@ -76,8 +76,18 @@ class RewriteTest(RecordingTest):
         middle = f"{self.info()['duration_ns'] // 2}ns"
         for selection in (["--from", middle], ["--category", "b"], ["--name", "job"]):
             self.etch("convert", TRACE, *selection, "-o", COPY)
-            self.assertEqual(self.counts(COPY), self.counts(TRACE, *selection))
-            self.assertTrue(self.counts(COPY))
+            selected = self.counts(TRACE, *selection)
+            self.assertTrue(selected)
+            # The copy also keeps what began before the window and lasts into it.
+            copied = self.counts(COPY)
+            for name, count in selected.items():
+                self.assertTrue(count <= copied[name] <= count + 40 * ("--from" in selection))
+
+    def test_places_in_the_source_are_kept(self):
+        self.record("mix", 7)
+        self.etch("convert", TRACE, "-o", COPY)
+        self.assertTrue(self.info()["locations"])
+        self.assertCountEqual(self.info(COPY)["locations"], self.info()["locations"])
 
 
 def first_difference(original, copy):

@@ -56,6 +56,14 @@ class StressTest(RecordingTest):
         steady, flicker, finished, _, hears_flicker = struct.unpack("<5Q", ledger)
         return Bounds(finished, steady + flicker * hears_flicker)
 
+    def with_children(self, pid, bounds):
+        """A parent counts the events of the ended children whose files it has had to remove."""
+        children = [ledger.suffix[1:] for ledger in self.folder.glob("ledger.*")]
+        gone = [
+            c for c in children if c != str(pid) and not (self.folder / f"main.{c}.etch").exists()
+        ]
+        return Bounds(bounds.least, bounds.most + sum(self.bounds(child).most for child in gone))
+
     def check_events(self, path, still_to_come_s=0):
         most_ns = time.monotonic_ns() - self.start_ns + still_to_come_s * 10**9
         answer = self.ask("sql", path, FAULTS.format(letters=LETTERS, most_ns=most_ns))
@@ -79,7 +87,9 @@ class StressTest(RecordingTest):
     def read_while_live(self, pid):
         least = self.bounds(pid).least
         info = self.info("main.etch")
-        self.check_counts("main.etch, live", info, Bounds(least, self.bounds(pid).most))
+        self.check_counts(
+            "main.etch, live", info, self.with_children(pid, Bounds(least, self.bounds(pid).most))
+        )
         self.check_events("main.etch", still_to_come_s=60)
 
     def run_until_killed(self, seed, chance):
@@ -111,13 +121,13 @@ class StressTest(RecordingTest):
         lines = printed.splitlines()
         self.assertTrue(all(line.startswith("snapshot-") for line in lines), printed)
 
-        self.check_trace("main.etch", self.bounds(pid))
+        self.check_trace("main.etch", self.with_children(pid, self.bounds(pid)))
         for path, least, most in map(str.split, lines[-1:]):
-            self.check_trace(path, Bounds(int(least), int(most)))
+            self.check_trace(path, self.with_children(pid, Bounds(int(least), int(most))))
         for ledger in self.folder.glob("ledger.*"):
             path = self.folder / f"main{ledger.suffix}.etch"
             bounds = self.bounds(ledger.suffix[1:])
-            if ledger.suffix != f".{pid}" and (bounds.least or self.has_header(path)):
+            if ledger.suffix != f".{pid}" and self.has_header(path):
                 self.check_trace(path, bounds)
         others = [*self.folder.glob("side-*"), *self.folder.glob("main.trigger-*")]
         others = sorted(filter(self.has_header, others))

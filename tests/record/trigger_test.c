@@ -3,6 +3,8 @@
 
 #include <etch/gc.h>
 
+#include <unistd.h>
+
 enum {
     SLOW_MS = 30
 };
@@ -79,5 +81,89 @@ static void gc_pause(void) {
     etch_gc_destroy(gc);
 }
 
-SCENARIOS(SCENARIO(slow_request), SCENARIO(aftermath), SCENARIO(other_spans), SCENARIO(rate_limit),
-          SCENARIO(by_hand), SCENARIO(sub_name), SCENARIO(async_span), SCENARIO(gc_pause));
+static void request_of(long ms) {
+    ETCH_SCOPE("app", "request");
+    sleep_ms(ms);
+}
+
+static void request_of_ms(void) {
+    request_of(number_argument(0));
+}
+
+static void much_worse(void) {
+    slow_request();
+    wait_for_file("t.trigger-1.etch");
+    request_of(700);
+}
+
+static void slow_between_ticks(void) {
+    tick(1000);
+    slow_request();
+    wait_for_file("t.trigger-1.etch");
+    tick(WRAPPING_TICKS);
+}
+
+static void crowded_async(void) {
+    enum {
+        CROWD = 30000
+    };
+    for (int i = 0; i < CROWD; i++) {
+        ETCH_ASYNC_BEGIN("app", "request", i);
+    }
+    for (int i = 1; i < CROWD; i++) {
+        ETCH_ASYNC_END("app", "request", i);
+    }
+    sleep_ms(1100);
+    ETCH_ASYNC_END("app", "request", 0);
+}
+
+/* The first time round gets the site into the file, so the second begins with no check. */
+static void hung_scope(void) {
+    for (int i = 0; i < 2; i++) {
+        ETCH_SCOPE("app", "request");
+        if (i == 1) {
+            wait_for_file("t.trigger-1.etch");
+            _exit(0);
+        }
+    }
+}
+
+static void hung_busy_scope(void) {
+    ETCH_BEGIN("app", "request");
+    while (!file_exists("t.trigger-1.etch")) {
+        tick(1);
+        sleep_ms(1);
+    }
+}
+
+static void hung_fiber(void) {
+    static etch_fiber *volatile fiber; /* never destroyed, and so kept in reach */
+    fiber = etch_fiber_create("worker");
+    etch_fiber_switch(fiber);
+    ETCH_BEGIN("app", "request");
+    etch_fiber_switch(NULL);
+    wait_for_file("t.trigger-1.etch");
+}
+
+static void hung_async(void) {
+    ETCH_ASYNC_BEGIN("app", "request", 1);
+    wait_for_file("t.trigger-1.etch");
+}
+
+static void *begin_request(void *unused) {
+    ETCH_BEGIN("app", "request");
+    sleep_ms(1);
+    tick(1);
+    return unused;
+}
+
+static void left_behind(void) {
+    run_thread(begin_request, NULL);
+    sleep_ms(1800);
+}
+
+SCENARIOS(SCENARIO(request_of_ms), SCENARIO(much_worse), SCENARIO(slow_between_ticks),
+          SCENARIO(crowded_async), SCENARIO(hung_scope), SCENARIO(hung_busy_scope),
+          SCENARIO(hung_fiber), SCENARIO(hung_async), SCENARIO(left_behind), SCENARIO(slow_request),
+          SCENARIO(aftermath), SCENARIO(other_spans), SCENARIO(rate_limit), SCENARIO(by_hand),
+          SCENARIO(sub_name), SCENARIO(async_span), SCENARIO(gc_pause));

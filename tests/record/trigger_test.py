@@ -1,13 +1,14 @@
 """Slow spans that set off snapshots."""
 
-from recording import TRACE, RecordingTest
+from harness import EMULATOR
+from recording import MS, TRACE, RecordingTest, events_accounted
 
 FIRST = "t.trigger-1.etch"
 
 
 class TriggerTest(RecordingTest):
-    def run_with(self, trigger, scenario):
-        self.record(scenario, ETCH_MODE="ring", ETCH_TRIGGER=trigger)
+    def run_with(self, trigger, *argv):
+        self.record(*argv, ETCH_MODE="ring", ETCH_TRIGGER=trigger)
 
     def missed(self):
         return sum(w["count"] for w in self.info()["warnings"] if w["kind"] == "missed_triggers")
@@ -40,11 +41,56 @@ class TriggerTest(RecordingTest):
         self.assertEqual(earlier.read_text(), "earlier")
         self.assertEqual(self.outline("t.trigger-2.etch"), "request")
 
-    def test_the_number_of_files_is_capped(self):
-        for number in range(1, 101):
-            self.write(f"t.trigger-{number}.etch", "earlier")
-        self.run_with("request:10ms", "slow_request")
-        self.assertEqual((len(self.files()), self.missed()), (101, 1))
+    def test_snapshots_never_run_out_and_keep_the_first_the_worst_and_the_newest(self):
+        for run in range(1, 14):
+            self.run_with("request:10ms", "request_of_ms", 1000 if run == 3 else 11)
+        numbers = sorted(int(name.split("-")[1].split(".")[0]) for name in self.files()[1:])
+        self.assertEqual(numbers, [1, 3, *range(6, 14)])
+
+    def test_a_span_that_is_clearly_the_worst_does_not_wait(self):
+        self.run_with("request:10ms", "much_worse")
+        self.assertGreater(max(each.dur for each in self.slices("t.trigger-2.etch")), 600 * MS)
+
+    def test_a_snapshot_says_what_fired_it(self):
+        self.run_with("req*:10ms", "slow_request")
+        [fired] = self.info(FIRST)["fired"]
+        [request] = self.slices(FIRST)
+        self.assertEqual((fired["name"], fired["duration_ns"]), ("request", request.dur))
+        self.assertEqual(self.info()["fired"], [])
+
+    def test_a_trace_and_its_snapshots_count_each_span_once(self):
+        self.record(
+            "slow_between_ticks",
+            ETCH_MODE="ring",
+            ETCH_MAX_BYTES="256K",
+            ETCH_TRIGGER="request:10ms",
+        )
+        alone, together = self.info(), self.ask("info", *self.files())
+        self.assertEqual(events_accounted(together), events_accounted(alone))
+        self.assertGreater(together["spans"], alone["spans"])
+        self.assertEqual(self.counts(*self.files())["request"], 1)
+
+    def test_a_slow_async_span_fires_among_many_that_are_open(self):
+        self.run_with("request:1s", "crowded_async")
+        self.assertEqual([each["name"] for each in self.info(FIRST)["fired"]], ["request"])
+
+    def test_a_span_that_hangs_fires_while_it_is_open(self):
+        for scenario in ("hung_scope", "hung_busy_scope", "hung_fiber", "hung_async"):
+            with self.subTest(scenario):
+                if EMULATOR and scenario == "hung_scope":
+                    self.skipTest("qemu has no process_vm_readv")
+                self.run_with(
+                    "request:700ms" if scenario == "hung_scope" else "request:100ms", scenario
+                )
+                fired = self.info(FIRST)["fired"]
+                self.assertEqual(
+                    [(f["name"], f["duration_ns"]) for f in fired], [("request", None)]
+                )
+                (self.folder / FIRST).unlink()
+
+    def test_a_span_that_its_thread_left_behind_has_not_hung(self):
+        self.run_with("request:100ms", "left_behind")
+        self.assertEqual(self.files(), [TRACE])
 
     def test_a_span_that_next_ends(self):
         self.run_with("parse:10ms", "by_hand")
@@ -59,5 +105,5 @@ class TriggerTest(RecordingTest):
         self.assertEqual(self.outline(FIRST), "request request?")
 
     def test_a_collectors_pause(self):
-        self.run_with("gc.pause:10ms", "gc_pause")
+        self.run_with("gc.*:10ms", "gc_pause")
         self.assertEqual(self.counts(FIRST)["gc.pause"], 1)

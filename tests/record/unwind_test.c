@@ -123,7 +123,7 @@ static void jump_out_of_an_event(void) {
         if (!sigsetjmp(target, 1)) {
             ETCH_INSTANT("app", "faulted", "text", etch_str(unreadable, 3));
         }
-        ETCH_INSTANT("app", "dropped");
+        ETCH_INSTANT("app", "meanwhile");
         if (number_argument(0)) {
             etch_unwind(depth);
             ETCH_INSTANT("app", "unwound");

@@ -28,18 +28,19 @@ class UnwindTest(RecordingTest):
         self.assertEqual(self.assert_accounts_for(140_001)["warnings"], [])
         self.assertEqual(self.counts("t.etch"), {"outer": 1, "leaked": 1})
 
-    def test_a_handler_that_interrupts_an_event_is_recorded_or_counted(self):
+    def test_a_handler_that_interrupts_an_event_is_recorded(self):
         figures = self.record("signals_during_events", ETCH_MODE="ring", ETCH_MAX_BYTES="1M")
-        self.assertEqual(self.assert_accounts_for(figures["emitted"])["incomplete"], 0)
+        info = self.assert_accounts_for(figures["emitted"])
+        self.assertEqual((info["incomplete"], info["dropped"]), (0, 0))
 
     def test_after_a_jump_out_of_an_event_the_scope_recovers(self):
         self.record("jump_out_of_an_event", 0)
-        self.assertEqual(self.outline(), "outer after")
-        self.assertEqual(self.info()["dropped"], 1)
+        self.assertEqual(self.outline(), "outer meanwhile after")
+        self.assertEqual(self.info()["dropped"], 0)
 
     def test_after_a_jump_out_of_an_event_unwind_recovers(self):
         self.record("jump_out_of_an_event", 1)
-        self.assertEqual(self.outline(), "outer >unwound after")
+        self.assertEqual(self.outline(), "outer meanwhile >unwound after")
 
     def test_thousands_of_jumps_leave_the_ring_whole(self):
         self.scenario("jump_at_random_moments")

@@ -1,6 +1,7 @@
 #include "support/random_trace.h"
 
-#include "model/ordered.h"
+#include "model/build/ordered.h"
+#include "support/random_context.h"
 #include "support/testing.h"
 
 #include <stdio.h>
@@ -269,6 +270,7 @@ struct trace *random_trace_create(uint64_t seed, bool is_recordable) {
     add_threads(&maker);
     if (!is_recordable) {
         add_other_tracks(&maker, maker.threads[0]);
+        random_context_add(maker.builder, seed, maker.epoch_ns, maker.threads[0], maker.threads[1]);
     }
     add_async_spans(&maker);
     add_objects(&maker);

@@ -2,7 +2,7 @@
 #ifndef ETCH_TESTS_RANDOM_TRACE_H
 #define ETCH_TESTS_RANDOM_TRACE_H
 
-#include "model/trace.h"
+#include "model/table/trace.h"
 
 /* The same seed gives the same trace. Times lie close together, so that ties are common.
  * A recordable trace has only what an .etch file can hold. */

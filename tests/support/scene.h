@@ -2,8 +2,8 @@
 #ifndef ETCH_TESTS_SCENE_H
 #define ETCH_TESTS_SCENE_H
 
-#include "model/builder.h"
-#include "model/trace.h"
+#include "model/build/builder.h"
+#include "model/table/trace.h"
 
 extern struct scene {
     struct trace *trace;

@@ -1,7 +1,7 @@
 #include "support/trace_listing.h"
 
 #include "base/sort.h"
-#include "model/args.h"
+#include "model/types/args.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -140,6 +140,93 @@ static void list_objects(struct listing *listing) {
     }
 }
 
+static void add_thread(struct listing *listing, const char *key, track_id id) {
+    add_text(listing, key, id == NONE ? 0 : catalog_track(&listing->trace->catalog, id)->name);
+}
+
+static void list_thread_states(struct listing *listing) {
+    for (size_t i = 0; i < listing->trace->thread_states.count; i++) {
+        const struct thread_state *state = &listing->trace->thread_states.items[i];
+        add_thread(listing, "state", state->thread);
+        add_time(listing, "start", state->start_ns);
+        add_time(listing, "end", state->end_ns);
+        add_number(listing, "activity", state->activity);
+        add_text(listing, "call", state->call);
+        add_text(listing, "target", state->target);
+        add_thread(listing, "holder", state->holder);
+        add_number(listing, "faults", state->page_faults);
+        add_number(listing, "flags", state->flags);
+        end_line(listing);
+    }
+}
+
+static void list_stack_samples(struct listing *listing) {
+    const struct stack_frame *frames = listing->trace->catalog.frames.items;
+    for (size_t i = 0; i < listing->trace->stack_samples.count; i++) {
+        const struct stack_sample *sample = &listing->trace->stack_samples.items[i];
+        add_thread(listing, "stack", sample->thread);
+        add_time(listing, "time", sample->time_ns);
+        add_number(listing, "weight", sample->weight_ns);
+        add_number(listing, "off", sample->is_off_cpu);
+        for (uint32_t at = sample->frame; at != NONE; at = frames[at].caller) {
+            add_text(listing, "function", frames[at].function);
+            add_text(listing, "file", frames[at].file);
+            add_number(listing, "line", frames[at].line);
+            add_text(listing, "module", frames[at].module);
+            add_number(listing, "inlined", frames[at].is_inlined);
+        }
+        end_line(listing);
+    }
+}
+
+static void list_notes(struct listing *listing) {
+    const struct catalog *catalog = &listing->trace->catalog;
+    for (size_t i = 0; i < catalog->losses.count; i++) {
+        add_thread(listing, "loss", catalog->losses.items[i].track);
+        add_time(listing, "start", catalog->losses.items[i].start_ns);
+        add_time(listing, "end", catalog->losses.items[i].end_ns);
+        end_line(listing);
+    }
+    for (size_t i = 0; i < catalog->firings.count; i++) {
+        const struct firing *firing = &catalog->firings.items[i];
+        add_thread(listing, "firing", firing->track);
+        add_text(listing, "process", catalog->processes.items[firing->process].name);
+        add_text(listing, "category", firing->category);
+        add_text(listing, "name", firing->name);
+        add_time(listing, "start", firing->start_ns);
+        add_number(listing, "duration", firing->duration_ns);
+        add_number(listing, "limit", firing->limit_ns);
+        end_line(listing);
+    }
+    for (size_t i = 0; i < catalog->locations.count; i++) {
+        add_text(listing, "location", catalog->locations.items[i].name);
+        add_text(listing, "file", catalog->locations.items[i].file);
+        add_number(listing, "line", catalog->locations.items[i].line);
+        end_line(listing);
+    }
+    for (size_t i = 0; i < catalog->descriptions.count; i++) {
+        add_text(listing, "described", catalog->descriptions.items[i].category);
+        add_text(listing, "as", catalog->descriptions.items[i].description);
+        end_line(listing);
+    }
+}
+
+static void list_processes(struct listing *listing) {
+    const struct catalog *catalog = &listing->trace->catalog;
+    for (size_t i = 0; i < catalog->processes.count; i++) {
+        const struct process *process = &catalog->processes.items[i];
+        if (process->last_alive_ns != 0) {
+            add_text(listing, "process", process->name);
+            add_number(listing, "context", process->context);
+            add_number(listing, "ending", process->ending);
+            add_number(listing, "status", process->exit_status);
+            add_number(listing, "stopped", process->stopped_early);
+            add_time(listing, "alive", process->last_alive_ns);
+            end_line(listing);
+        }
+    }
+}
+
 static void list_surroundings(struct listing *listing) {
     const struct trace *trace = listing->trace;
     for (size_t i = 0; i < trace->fiber_runs.count; i++) {
@@ -161,6 +248,10 @@ static void list_surroundings(struct listing *listing) {
     add_number(listing, "source", source->state);
     add_number(listing, "dropped", (int64_t)source->dropped);
     add_number(listing, "overwritten", (int64_t)source->overwritten);
+    add_number(listing, "short", (int64_t)source->too_short);
+    add_number(listing, "parts", (int64_t)source->dropped_parts);
+    add_number(listing, "missed", (int64_t)source->missed_triggers);
+    add_number(listing, "stopped", source->stopped_early);
     end_line(listing);
 }
 
@@ -183,6 +274,10 @@ static struct listing listing_make(const struct trace *trace, enum listing_detai
     }
     list_links(&listing);
     list_objects(&listing);
+    list_thread_states(&listing);
+    list_stack_samples(&listing);
+    list_notes(&listing);
+    list_processes(&listing);
     if (listing.has_everything) {
         list_surroundings(&listing);
     }

@@ -2,7 +2,7 @@
 #ifndef ETCH_TESTS_TRACE_LISTING_H
 #define ETCH_TESTS_TRACE_LISTING_H
 
-#include "model/trace.h"
+#include "model/table/trace.h"
 
 enum listing_detail {
     LISTING_EVERYTHING,

@@ -3,7 +3,7 @@
 #define ETCH_TESTS_TRACES_H
 
 #include "base/warnings.h"
-#include "model/trace.h"
+#include "model/table/trace.h"
 
 /* Reads bytes of any format, and fails the test if they are refused. `warnings` may be NULL. */
 struct trace *trace_from_bytes(const void *bytes, size_t length, struct warnings *warnings);

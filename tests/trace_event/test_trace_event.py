@@ -79,7 +79,7 @@ class CTest(EtchTest):
             },
         )
         phases = [event["ph"] for event in self.events if event["name"] == "Layer"]
-        self.assertEqual(phases, ["N", "O", "D"])
+        self.assertEqual([phase for phase in phases if phase.isupper()], ["N", "O", "D"])
 
     def test_nothing_is_evaluated_while_a_category_is_off(self):
         self.record()

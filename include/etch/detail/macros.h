@@ -47,13 +47,12 @@
 #define ETCH_HAS_VALUES_(...) (0 ETCH_EACH_(ETCH_ONE_, __VA_ARGS__) > 0)
 
 #define ETCH_SITE_(site, kind, category, name, ...)                                               \
-    static struct etch_site site = {&site.unregistered,                                           \
-                                    ETCH_NEW_SITE_,                                               \
+    static struct etch_site site = {{&site.own.unregistered, 0, -1},                              \
+                                    &site.own,                                                    \
                                     name,                                                         \
                                     "" category "\0" __FILE__ ETCH_EACH_(ETCH_KEY_, __VA_ARGS__), \
                                     ETCH_TYPES_(__VA_ARGS__),                                     \
                                     __LINE__,                                                     \
-                                    -1,                                                           \
                                     kind}
 
 /* Evaluates the values, then `call`, in which ETCH_WORDS_ stands for them. */
@@ -95,11 +94,11 @@
 #define ETCH_UNNAMED_(kind, ...) ETCH_EVENT_(kind, ETCH_FIRST_(__VA_ARGS__, ~), "", __VA_ARGS__)
 
 /* The first of the arguments is the id. */
-#define ETCH_IDENTIFIED_(kind, category, name, ...)                                            \
-    ETCH_POINT_(                                                                               \
-        kind, category, name,                                                                  \
-        etch_site_identified(&etch_site_, ETCH_WORDS_, ETCH_ID_(ETCH_FIRST_(__VA_ARGS__, ~))), \
-        __VA_ARGS__)
+#define ETCH_IDENTIFIED_(kind, category, name, ...)                           \
+    ETCH_POINT_(kind, category, name,                                         \
+                etch_site_identified_(&etch_site_, kind, ETCH_WORDS_,         \
+                                      ETCH_ID_(ETCH_FIRST_(__VA_ARGS__, ~))), \
+                __VA_ARGS__)
 
 #define ETCH_COUNTER_(category, name, value)                                                       \
     do {                                                                                           \

@@ -70,8 +70,16 @@ static inline etch_arg etch_arg_u128(const char *key, uint64_t high, uint64_t lo
 /* The same texts give the same handle. NULL only if `category` is NULL or memory ran out. */
 ETCH_API_ const etch_name *etch_intern(const char *category, const char *name)
     ETCH_STUB_((void)category; (void)name; return ETCH_NULL_;);
+/* The same for a name that has a place in the source. */
+ETCH_API_ const etch_name *etch_intern_at(const char *category, const char *name, const char *file,
+                                          uint32_t line)
+    ETCH_STUB_((void)category; (void)name; (void)file; (void)line; return ETCH_NULL_;);
 /* Is any session listening to the name's category? */
 ETCH_API_ bool etch_enabled(const etch_name *name) ETCH_STUB_((void)name; return false;);
+/* A word that is not 0 while etch_enabled() is true, for a binding to test without a call. Read it
+ * atomically. It lasts as long as the process. */
+ETCH_API_ const int32_t *etch_enabled_word(const etch_name *name)
+    ETCH_STUB_(static const int32_t off = 0; (void)name; return &off;);
 
 /* Returns the token for etch_scope_end(), which also closes the spans that were left inside. */
 ETCH_API_ uint64_t etch_scope_begin(const etch_name *name, const char *sub, const etch_arg *args,

@@ -1,5 +1,5 @@
 /* The binary interface under the macros of <etch/etch.h>. Names that end in _ are not for users,
- * but compiled programs depend on all of this, so it only ever grows. */
+ * but compiled programs depend on all of this, so it changes only with the library's soname. */
 #ifndef ETCH_DETAIL_SITE_H
 #define ETCH_DETAIL_SITE_H
 
@@ -84,19 +84,22 @@ typedef struct etch_u128_value {
     uint64_t low;
 } etch_u128_value;
 
-/* A site's word until the library has seen it. */
-#define ETCH_NEW_SITE_ (ETCH_CAST_(uint64_t, 1) << 63)
+/* The start of an interned name, and of a site. */
+struct etch_name_head {
+    const int32_t *sessions; /* its category's: a bit for each session that listens */
+    uint32_t index;          /* 0 until the library has recorded the name */
+    int32_t unregistered;    /* -1, which is what a new site's `sessions` points to */
+};
 
-/* One trace point. The library fills in the first two fields, and never keeps a site's address. */
+/* One trace point. The library changes only pointers, and never keeps a site's address. */
 struct etch_site {
-    const int32_t *sessions; /* a bit for each that listens; at first it points to `unregistered` */
-    uint64_t word;
+    struct etch_name_head own;
+    const struct etch_name_head *head; /* `own`, until its name is interned */
     const char *name;
     const char *texts; /* the category, the file and each key, each with its NUL */
     uint32_t types;    /* four bits for each value, the last lowest */
-    uint32_t line;
-    int32_t unregistered; /* -1 */
-    uint32_t kind;
+    uint32_t line : 28;
+    uint32_t kind : 4;
 };
 
 /* Points the site at its category, and returns the sessions. */
@@ -117,6 +120,8 @@ ETCH_API_ uint64_t etch_site_string_scope(struct etch_site *site, uint64_t text,
     ETCH_STUB_((void)site; (void)text; (void)length; return 0;);
 ETCH_API_ void etch_site_word_event(struct etch_site *site, uint64_t word)
     ETCH_STUB_((void)site; (void)word;);
+ETCH_API_ void etch_site_counter(struct etch_site *site, uint64_t word)
+    ETCH_STUB_((void)site; (void)word;);
 /* The same for no values. */
 ETCH_API_ uint64_t etch_site_plain_scope(struct etch_site *site) ETCH_STUB_((void)site; return 0;);
 ETCH_API_ void etch_site_plain_begin(struct etch_site *site) ETCH_STUB_((void)site;);
@@ -126,14 +131,18 @@ ETCH_API_ void etch_site_plain_instant(struct etch_site *site) ETCH_STUB_((void)
 /* For the kinds that have an id. Returns the link for ETCH_KIND_LINK_OUT_. */
 ETCH_API_ uint64_t etch_site_identified(struct etch_site *site, const uint64_t *words, uint64_t id)
     ETCH_STUB_((void)site; (void)words; (void)id; return 0;);
+ETCH_API_ void etch_site_plain_async_begin(struct etch_site *site, uint64_t id)
+    ETCH_STUB_((void)site; (void)id;);
+ETCH_API_ void etch_site_plain_async_end(struct etch_site *site, uint64_t id)
+    ETCH_STUB_((void)site; (void)id;);
 /* Ends the scope that gave this token. Does nothing for 0. */
 ETCH_API_ void etch_scope_end(uint64_t token) ETCH_STUB_((void)token;);
 
 /* The site whose `unregistered` this is. Were it named instead, the compiler would keep its address
  * across the call, which makes every trace point longer. */
 ETCH_INLINE_ struct etch_site *etch_site_around_(const int32_t *unregistered) {
-    return ETCH_POINTER_(struct etch_site *,
-                         ETCH_ADDRESS_(unregistered) - offsetof(struct etch_site, unregistered));
+    size_t offset = offsetof(struct etch_name_head, unregistered);
+    return ETCH_POINTER_(struct etch_site *, ETCH_ADDRESS_(unregistered) - offset);
 }
 
 /* At its first hit a site does not know. Unless the answer must be sure, because values would be
@@ -144,7 +153,7 @@ ETCH_INLINE_ bool etch_site_on_(struct etch_site *site, bool must_be_sure) {
     return false;
 #else
     /* Acquire: pairs with the release in etch_site_register(), which made the category. */
-    const int32_t *place = __atomic_load_n(&site->sessions, __ATOMIC_ACQUIRE);
+    const int32_t *place = __atomic_load_n(&site->own.sessions, __ATOMIC_ACQUIRE);
     int32_t sessions = __atomic_load_n(place, __ATOMIC_RELAXED);
     if (__builtin_expect(sessions == 0, 1)) {
         return false;
@@ -154,7 +163,7 @@ ETCH_INLINE_ bool etch_site_on_(struct etch_site *site, bool must_be_sure) {
 #endif
 }
 
-/* These two choose the entry. All that they test is constant. */
+/* These three choose the entry. All that they test is constant. */
 
 ETCH_INLINE_ uint64_t etch_site_scope_(struct etch_site *site, uint32_t types,
                                        const uint64_t *words, ptrdiff_t count) {
@@ -175,6 +184,8 @@ ETCH_INLINE_ void etch_site_event_(struct etch_site *site, int kind, const uint6
                                    ptrdiff_t count) {
     if (count > 1) {
         etch_site_event(site, words);
+    } else if (kind == ETCH_KIND_COUNTER_ && count == 1) {
+        etch_site_counter(site, words[0]);
     } else if (count == 1) {
         etch_site_word_event(site, words[0]);
     } else if (kind == ETCH_KIND_BEGIN_) {
@@ -185,6 +196,17 @@ ETCH_INLINE_ void etch_site_event_(struct etch_site *site, int kind, const uint6
         etch_site_plain_next(site);
     } else if (kind == ETCH_KIND_INSTANT_) {
         etch_site_plain_instant(site);
+    }
+}
+
+ETCH_INLINE_ void etch_site_identified_(struct etch_site *site, int kind, const uint64_t *words,
+                                        uint64_t id) {
+    if (kind == ETCH_KIND_ASYNC_BEGIN_ && !words) {
+        etch_site_plain_async_begin(site, id);
+    } else if (kind == ETCH_KIND_ASYNC_END_ && !words) {
+        etch_site_plain_async_end(site, id);
+    } else {
+        etch_site_identified(site, words, id);
     }
 }
 

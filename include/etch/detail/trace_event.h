@@ -12,10 +12,17 @@ ETCH_INLINE_ const etch_name *etch_trace_handle_(const etch_name **cache, const 
                                                  const char *name) {
     /* Acquire: pairs with the release below. Threads that race store the same handle. */
     const etch_name *handle = __atomic_load_n(cache, __ATOMIC_ACQUIRE);
-    if (!handle && (handle = etch_intern(category, name)) != ETCH_NULL_) {
+    if (__builtin_expect(!handle, 0) && (handle = etch_intern(category, name)) != ETCH_NULL_) {
         __atomic_store_n(cache, handle, __ATOMIC_RELEASE);
     }
     return handle;
+}
+
+/* etch_enabled(), without the call. */
+ETCH_INLINE_ bool etch_trace_on_(const etch_name *handle) {
+    const struct etch_name_head *head =
+        ETCH_POINTER_(const struct etch_name_head *, ETCH_ADDRESS_(handle));
+    return head && __builtin_expect(__atomic_load_n(head->sessions, __ATOMIC_RELAXED) != 0, 0);
 }
 
 typedef struct etch_trace_id_text_ {
@@ -99,15 +106,15 @@ static inline void etch_trace_counters_(const etch_name *handle, const char *sub
 #define ETCH_TRACE_POINT_(category, name, expression) \
     do {                                              \
         ETCH_TRACE_HANDLE_(category, name);           \
-        if (etch_enabled(etch_handle_)) {             \
+        if (etch_trace_on_(etch_handle_)) {           \
             expression;                               \
         }                                             \
     } while (0)
 
-#define ETCH_TRACE_ENABLED_(category)                                         \
-    __extension__({                                                           \
-        static const etch_name *etch_asked_;                                  \
-        etch_enabled(etch_trace_handle_(&etch_asked_, category, ETCH_NULL_)); \
+#define ETCH_TRACE_ENABLED_(category)                                           \
+    __extension__({                                                             \
+        static const etch_name *etch_asked_;                                    \
+        etch_trace_on_(etch_trace_handle_(&etch_asked_, category, ETCH_NULL_)); \
     })
 
 #define ETCH_TRACE_SCOPE_(number, category, ...)                                                 \
@@ -116,7 +123,7 @@ static inline void etch_trace_counters_(const etch_name *handle, const char *sub
 #define ETCH_TRACE_SCOPE_AS_(token, category, name, ...)                                       \
     __attribute__((cleanup(etch_scope_leave_), unused)) const uint64_t token = __extension__({ \
         ETCH_TRACE_HANDLE_(category, name);                                                    \
-        etch_enabled(etch_handle_)                                                             \
+        etch_trace_on_(etch_handle_)                                                           \
             ? ETCH_TRACE_CALL_(                                                                \
                   etch_scope_begin(etch_handle_, ETCH_TRACE_SUB_(name), ETCH_TRACE_VALUES_),   \
                   __VA_ARGS__)                                                                 \

@@ -1,6 +1,6 @@
 #ifndef ETCH_VERSION_H
 #define ETCH_VERSION_H
 
-#define ETCH_VERSION "1.0.0"
+#define ETCH_VERSION "2.0.0"
 
 #endif

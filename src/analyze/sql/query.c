@@ -1,10 +1,11 @@
 #include "analyze/sql/query.h"
 
-#include "analyze/sql/functions.h"
-#include "analyze/sql/virtual_table.h"
+#include "analyze/sql/database.h"
+#include "analyze/sql/text/overlap_hints.h"
+#include "analyze/sql/text/tokens.h"
+#include "base/progress.h"
 
 #include <ctype.h>
-#include <malloc.h>
 
 #define SPACES " \t\n\f\r"
 
@@ -15,52 +16,37 @@ struct connection {
     sqlite3 *database;
 };
 
-static void *allocate(int bytes) {
-    return memory_resize(NULL, (size_t)bytes, 1);
+/* What follows "INCLUDE PERFETTO MODULE", if a statement starts so; or else NULL. */
+static const char *included_module(const char *statement) {
+    static const char *const words[] = {"INCLUDE", "PERFETTO", "MODULE"};
+    struct sql_token at = sql_token_at(statement);
+    for (size_t i = 0; i < COUNT_OF(words); i++, at = sql_token_next(at)) {
+        if (!sql_token_is(at, words[i])) {
+            return NULL;
+        }
+    }
+    return at.start;
 }
 
-static void *resize(void *block, int bytes) {
-    return memory_resize(block, (size_t)bytes, 1);
+/* What these hold is always there. */
+static bool is_built_in(const char *module, size_t length) {
+    static const char *const modules[] = {"slices.with_context", "time.conversion", NULL};
+    return sql_token_is_one_of((struct sql_token){SQL_TOKEN_WORD, module, module + length},
+                               modules);
 }
 
-static int block_size(void *block) {
-    return (int)malloc_usable_size(block);
-}
-
-static int round_size(int bytes) {
-    return bytes;
-}
-
-static int start_allocator(void *data) {
-    (void)data;
-    return SQLITE_OK;
-}
-
-/* Puts SQLite under --max-memory. Once SQLite has been used, it ignores these calls. */
-static void configure_sqlite(void) {
-    static const sqlite3_mem_methods allocator = {
-        .xMalloc = allocate,
-        .xFree = memory_free,
-        .xRealloc = resize,
-        .xSize = block_size,
-        .xRoundup = round_size,
-        .xInit = start_allocator,
-    };
-    sqlite3_config(SQLITE_CONFIG_MALLOC, &allocator);
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-}
-
-/* Passes over what holds no statement: spaces, comments and semicolons. */
+/* Passes over what has nothing to run: spaces, comments, semicolons and built-in modules. */
 static const char *skip_filler(const char *at) {
     for (;;) {
-        at += strspn(at, SPACES ";");
-        if (at[0] == '-' && at[1] == '-') {
-            at = strchrnul(at, '\n');
-        } else if (at[0] == '/' && at[1] == '*') {
-            const char *end = strstr(at + 2, "*/");
-            at = end ? end + 2 : strchr(at, '\0');
+        struct sql_token token = sql_token_at(at);
+        const char *module = included_module(at);
+        size_t length = module ? strcspn(module, SPACES ";") : 0;
+        if (sql_token_is(token, ";")) {
+            at = token.end;
+        } else if (module && is_built_in(module, length)) {
+            at = module + length;
         } else {
-            return at;
+            return token.start;
         }
     }
 }
@@ -104,13 +90,9 @@ static bool fail(const struct connection *connection, const char *statement, con
     return error_set(&failure->error, "%s", sqlite3_errmsg(connection->database));
 }
 
-static bool open_connection(struct connection *connection) {
-    configure_sqlite();
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    return (sqlite3_open_v2(":memory:", &connection->database, flags, NULL) == SQLITE_OK &&
-            sql_add_tables(connection->database, &connection->source) == SQLITE_OK &&
-            sql_add_extract_arg(connection->database, &connection->source) == SQLITE_OK &&
-            sql_add_percentile(connection->database) == SQLITE_OK) ||
+static bool open_connection(struct connection *connection, struct sql_demand *demand) {
+    return sql_database_open(connection->query, &connection->source, demand,
+                             &connection->database) ||
            fail(connection, connection->query, NULL);
 }
 
@@ -123,6 +105,12 @@ static void close_connection(struct connection *connection) {
 static bool prepare(const struct connection *connection, const char **at,
                     sqlite3_stmt **statement) {
     const char *text = *at;
+    const char *module = included_module(text);
+    if (module) {
+        fail(connection, text, module);
+        return error_set(&connection->failure->error,
+                         "no such module; etch has slices.with_context and time.conversion");
+    }
     if (sqlite3_prepare_v2(connection->database, text, -1, statement, at) != SQLITE_OK) {
         return fail(connection, text, place_of_fault(connection->database, text));
     }
@@ -134,40 +122,46 @@ static bool prepare(const struct connection *connection, const char **at,
     return true;
 }
 
-/* Does the query have a star other than that of count(*)? It may stand for arg_set_id. */
-static bool has_bare_star(const char *query) {
-    const char *star = strchr(query, '*');
-    while (star && star > query && star[-1] == '(' && star[1] == ')') {
-        star = strchr(star + 1, '*');
-    }
-    return star != NULL;
+static bool has_only_modules(const char *query) {
+    return included_module(query) && *skip_filler(query) == '\0';
 }
 
-/* Judged from the text, since later statements cannot be prepared before earlier ones have run.
- * It errs towards yes, which costs only time. */
-static bool may_use_args(const char *query) {
-    bool may_use = strcasestr(query, "arg") || find_word(query, "NATURAL") ||
-                   find_word(query, "ATTACH") || has_bare_star(query);
-    for (const struct sql_table *const *table = sql_tables(); *table; table++) {
-        may_use |= (*table)->needs_args && find_word(query, (*table)->name);
+bool sql_check(const char *query, struct sql_demand *demand, struct sql_failure *failure) {
+    if (has_only_modules(query)) {
+        return true;
     }
-    return may_use;
-}
-
-bool sql_check(const char *query, bool *needs_args, struct sql_failure *failure) {
     struct trace *empty = trace_create();
     empty->sink.finish(&empty->sink);
     struct warnings warnings = {0};
     struct connection connection = {query, {.trace = empty, .warnings = &warnings}, failure, NULL};
     const char *at = skip_filler(query);
     sqlite3_stmt *statement = NULL;
-    bool is_valid = open_connection(&connection) && prepare(&connection, &at, &statement);
-    *needs_args = may_use_args(query);
+    bool is_valid = open_connection(&connection, demand) && prepare(&connection, &at, &statement);
+    if (*at != '\0') { /* nothing is known of the later statements */
+        demand->needs_all_names = true;
+        demand->needs_all_times = true;
+        demand->needs_all_columns = true;
+    }
     sqlite3_finalize(statement);
     close_connection(&connection);
     warnings_free(&warnings);
     trace_free(empty);
     return is_valid;
+}
+
+/* The same statement with hints for its tests of overlap, or NULL. A view in an attached file would
+ * keep the hints, and then work only in etch. */
+static sqlite3_stmt *prepare_with_hints(const struct connection *connection, const char *start,
+                                        const char *end) {
+    struct text hinted = {0};
+    sqlite3_stmt *statement = NULL;
+    bool may_be_saved =
+        sql_token_is(sql_token_at(start), "CREATE") && sql_count_name(connection->query, "ATTACH");
+    if (!may_be_saved && sql_add_overlap_hints(start, end, &hinted)) {
+        sqlite3_prepare_v2(connection->database, text_string(&hinted), -1, &statement, NULL);
+    }
+    text_free(&hinted);
+    return statement;
 }
 
 static enum sql_type type_of_column(sqlite3_stmt *statement, int column, bool has_row) {
@@ -182,11 +176,13 @@ static enum sql_type type_of_column(sqlite3_stmt *statement, int column, bool ha
                                           : SQL_TEXT;
 }
 
-static void begin_result(sqlite3_stmt *statement, bool has_row, struct sql_receiver *receiver) {
+/* The columns are named after the statement as it was written. */
+static void begin_result(sqlite3_stmt *written, sqlite3_stmt *statement, bool has_row,
+                         struct sql_receiver *receiver) {
     int count = sqlite3_column_count(statement);
     struct sql_result_column *columns = memory_allocate((size_t)count, sizeof *columns);
     for (int i = 0; i < count; i++) {
-        columns[i].name = sqlite3_column_name(statement, i);
+        columns[i].name = sqlite3_column_name(written, i);
         columns[i].type = type_of_column(statement, i, has_row);
     }
     receiver->begin(receiver, columns, (size_t)count);
@@ -194,10 +190,13 @@ static void begin_result(sqlite3_stmt *statement, bool has_row, struct sql_recei
 }
 
 /* Returns SQLite's result code. */
-static int pass_rows(sqlite3_stmt *statement, struct sql_receiver *receiver) {
+static int pass_rows(struct sql_source *source, sqlite3_stmt *written, sqlite3_stmt *statement,
+                     struct sql_receiver *receiver) {
     int code = sqlite3_step(statement);
+    source->has_shown_rows = true;
+    progress_finish();
     if (code == SQLITE_ROW || code == SQLITE_DONE) {
-        begin_result(statement, code == SQLITE_ROW, receiver);
+        begin_result(written, statement, code == SQLITE_ROW, receiver);
     }
     int count = sqlite3_column_count(statement);
     struct sql_value *cells = memory_allocate((size_t)count, sizeof *cells);
@@ -224,27 +223,36 @@ static int drop_rows(sqlite3_stmt *statement, struct warnings *warnings) {
 }
 
 /* Runs the statement at `*at`, and moves on to the next. */
-static bool run_statement(const struct connection *connection, const char **at,
+static bool run_statement(struct connection *connection, const char **at,
                           struct sql_receiver *receiver) {
     const char *text = *at;
-    sqlite3_stmt *statement;
-    if (!prepare(connection, at, &statement)) {
+    sqlite3_stmt *written = NULL;
+    if (!prepare(connection, at, &written)) {
         return false;
     }
-    int code =
-        **at ? drop_rows(statement, connection->source.warnings) : pass_rows(statement, receiver);
+    sqlite3_stmt *hinted =
+        prepare_with_hints(connection, text, text + strlen(sqlite3_sql(written)));
+    sqlite3_stmt *statement = hinted ? hinted : written;
+    int code = **at ? drop_rows(statement, connection->source.warnings)
+                    : pass_rows(&connection->source, written, statement, receiver);
     bool succeeded = code == SQLITE_DONE || fail(connection, text, NULL);
-    sqlite3_finalize(statement);
+    sqlite3_finalize(hinted);
+    sqlite3_finalize(written);
     return succeeded;
 }
 
 bool sql_run(const char *query, const struct trace *trace, const struct selection *selection,
              struct sql_receiver *receiver, struct warnings *warnings,
              struct sql_failure *failure) {
+    if (has_only_modules(query)) {
+        receiver->begin(receiver, NULL, 0);
+        return true;
+    }
     struct connection connection = {
         query, {.trace = trace, .selection = selection, .warnings = warnings}, failure, NULL};
     const char *at = skip_filler(query);
-    bool succeeded = open_connection(&connection) && run_statement(&connection, &at, receiver);
+    bool succeeded =
+        open_connection(&connection, NULL) && run_statement(&connection, &at, receiver);
     while (succeeded && *at) {
         succeeded = run_statement(&connection, &at, receiver);
     }

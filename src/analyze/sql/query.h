@@ -2,7 +2,7 @@
 #ifndef ETCH_ANALYZE_SQL_QUERY_H
 #define ETCH_ANALYZE_SQL_QUERY_H
 
-#include "analyze/sql/schema.h"
+#include "analyze/sql/demand.h"
 #include "base/error.h"
 
 struct sql_failure {
@@ -23,9 +23,9 @@ struct sql_receiver {
     void (*row)(struct sql_receiver *receiver, const struct sql_value *cells, size_t count);
 };
 
-/* Finds what can be known before a trace is read: mistakes in the first statement, and whether the
- * trace must hold its events' values. */
-bool sql_check(const char *query, bool *needs_args, struct sql_failure *failure);
+/* Finds what can be known before a trace is read: mistakes in the first statement, and what the
+ * query needs of the trace. */
+bool sql_check(const char *query, struct sql_demand *demand, struct sql_failure *failure);
 
 /* `selection` is what the trace was read under. A failure may come after some rows. */
 bool sql_run(const char *query, const struct trace *trace, const struct selection *selection,

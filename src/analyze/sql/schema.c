@@ -22,9 +22,28 @@ const struct sql_table *const *sql_tables(void) {
         &sql_gc_cycle_table,
         &sql_gc_pause_table,
         &sql_gc_phase_table,
+        &sql_thread_state_table,
+        &sql_sample_table,
+        &sql_stack_frame_table,
+        &sql_span_location_table,
+        &sql_category_table,
+        &sql_ancestor_slice_table,
+        &sql_descendant_slice_table,
+        &sql_following_flow_table,
+        &sql_preceding_flow_table,
+        &sql_directly_connected_flow_table,
         NULL,
     };
     return tables;
+}
+
+int sql_column_named(const struct sql_table *table, const char *name) {
+    for (int column = 0; table->columns[column].name; column++) {
+        if (strcmp(table->columns[column].name, name) == 0) {
+            return column;
+        }
+    }
+    return -1;
 }
 
 struct sql_value sql_keep_text(struct sql_source *source, const struct text *text) {
@@ -35,6 +54,7 @@ struct sql_value sql_keep_text(struct sql_source *source, const struct text *tex
 void sql_source_free(struct sql_source *source) {
     arena_free(&source->lists);
     string_pool_free(&source->texts);
+    map_free(&source->locations);
     VECTOR_FREE(&source->leaves);
     VECTOR_FREE(&source->paths);
     if (source->gc) {

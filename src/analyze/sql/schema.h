@@ -7,13 +7,20 @@
 
 #include "analyze/sql/value.h"
 #include "base/warnings.h"
-#include "model/selection.h"
-#include "model/trace.h"
+#include "model/select/selection.h"
+#include "model/table/trace.h"
 
-/* Ids that rise with time, as Perfetto's do, for items that the trace keeps in another order. */
+struct sql_rows {
+    const uint32_t *items; /* NULL stands for 0, 1, 2 and so on */
+    size_t count;
+};
+
+typedef VECTOR(uint32_t) sql_item_vector;
+
 struct sql_numbering {
-    uint32_t *item_of_id;
-    uint32_t *id_of_item;
+    bool is_made;
+    struct sql_rows items; /* by id */
+    uint32_t *id_of_item;  /* NULL until it is needed */
 };
 
 /* A value that is no object or array, with its whole key. */
@@ -32,21 +39,25 @@ struct sql_source {
     const struct trace *trace;
     const struct selection *selection;
     struct warnings *warnings;
+    bool has_shown_rows; /* progress would now get in their way */
 
     struct arena lists;       /* numberings, and other arrays that never grow */
     struct string_pool texts; /* those that the trace does not hold as they are shown */
     struct sql_numbering slices;
     struct sql_numbering samples;
+    struct sql_numbering thread_states;
+    struct sql_numbering stack_samples;
+    uint32_t *links_by_cause;
+    uint32_t *links_by_effect;
+    struct map locations; /* by category and name */
     track_id *thread_of_track;
     VECTOR(struct sql_leaf) leaves;
     VECTOR(struct sql_path) paths;
     struct gc_model *gc;
 };
 
-struct sql_rows {
-    const uint32_t *items; /* NULL stands for 0, 1, 2 and so on */
-    size_t count;
-};
+/* Appends the items that are related to a slice. */
+typedef void sql_relatives(struct sql_source *source, uint32_t span, sql_item_vector *found);
 
 struct sql_column {
     const char *name; /* NULL ends a list */
@@ -62,8 +73,10 @@ struct sql_table {
     struct sql_rows (*list_rows)(struct sql_source *source);
     /* Text must last as long as the source. */
     struct sql_value (*cell)(struct sql_source *source, uint32_t item, int field);
-    bool numbers_rows; /* the first column holds 0, 1, 2 and so on */
-    bool needs_args;   /* it is made from the events' values */
+    bool numbers_rows;        /* the first column holds 0, 1, 2 and so on */
+    bool needs_args;          /* it is made from the events' values */
+    bool ignores_names;       /* it is the same whichever names are selected */
+    sql_relatives *relatives; /* makes it a table function, which takes a slice's id */
 };
 
 extern const struct sql_table sql_slice_table;
@@ -84,12 +97,22 @@ extern const struct sql_table sql_trace_bounds_table;
 extern const struct sql_table sql_gc_cycle_table;
 extern const struct sql_table sql_gc_pause_table;
 extern const struct sql_table sql_gc_phase_table;
+extern const struct sql_table sql_thread_state_table;
+extern const struct sql_table sql_sample_table;
+extern const struct sql_table sql_stack_frame_table;
+extern const struct sql_table sql_span_location_table;
+extern const struct sql_table sql_category_table;
+extern const struct sql_table sql_ancestor_slice_table;
+extern const struct sql_table sql_descendant_slice_table;
+extern const struct sql_table sql_following_flow_table;
+extern const struct sql_table sql_preceding_flow_table;
+extern const struct sql_table sql_directly_connected_flow_table;
 
 /* Ends with NULL. */
 const struct sql_table *const *sql_tables(void);
 
-/* Fills source->slices, if that has not been done. */
-void sql_number_slices(struct sql_source *source);
+/* The column's place in the table, or -1. */
+int sql_column_named(const struct sql_table *table, const char *name);
 /* A copy that lasts as long as the source. */
 struct sql_value sql_keep_text(struct sql_source *source, const struct text *text);
 void sql_source_free(struct sql_source *source);

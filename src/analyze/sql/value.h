@@ -2,7 +2,7 @@
 #ifndef ETCH_ANALYZE_SQL_VALUE_H
 #define ETCH_ANALYZE_SQL_VALUE_H
 
-#include "model/event.h"
+#include "model/types/event.h"
 
 #include <math.h>
 #include <string.h>

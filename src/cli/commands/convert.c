@@ -1,6 +1,6 @@
 /* etch convert: writes traces, or a part of them, as one file of another format. */
-#include "cli/inputs.h"
-#include "cli/invocation.h"
+#include "cli/large_trace.h"
+#include "cli/output_file.h"
 #include "read/load.h"
 #include "write/writers.h"
 
@@ -10,8 +10,7 @@
 struct destination {
     const char *path;
     const struct write_format *format;
-    mode_t allowed_mode;
-    bool is_input;
+    struct output_file file;
 };
 
 static bool is_standard_stream(const char *path) {
@@ -62,18 +61,9 @@ static bool refuse_to_replace_input(struct invocation *invocation, const char *p
 }
 
 /* The result may replace an input only with the same trace. */
-static bool inspect_inputs(struct invocation *invocation, struct destination *destination) {
-    struct input_files inputs;
-    if (!input_files_inspect(invocation, destination->path, &inputs)) {
-        return false;
-    }
-    destination->allowed_mode = inputs.allowed_mode;
-    destination->is_input = inputs.include_output;
-    if (destination->is_input && (inputs.count > 1 || !destination->format->is_trace ||
-                                  !selection_is_everything(&invocation->selection))) {
-        return refuse_to_replace_input(invocation, destination->path);
-    }
-    return true;
+static bool check_inputs(struct invocation *invocation, const struct output_file *file) {
+    bool is_whole_copy = file->input_count == 1 && selection_is_everything(&invocation->selection);
+    return !file->is_input || is_whole_copy || refuse_to_replace_input(invocation, file->path);
 }
 
 static bool check_sources(struct invocation *invocation, const struct catalog *catalog,
@@ -90,7 +80,7 @@ static bool check_sources(struct invocation *invocation, const struct catalog *c
         }
     }
     /* A warning tells of something that the input holds and the trace does not. */
-    if (destination->is_input && invocation->warnings.list.count > 0) {
+    if (destination->file.is_input && invocation->warnings.list.count > 0) {
         return refuse_to_replace_input(invocation, destination->path);
     }
     return true;
@@ -132,20 +122,29 @@ static void warn_if_empty(struct invocation *invocation, const struct trace *tra
 
 static bool convert(struct invocation *invocation, const struct destination *destination,
                     struct output *output) {
-    const struct writer *writer = destination->format->writer;
+    const struct write_format *format = destination->format;
     struct trace *trace = trace_create();
-    trace->sink.wants_args = destination->format->needs_args;
-    trace->sink.skips_self_time = !destination->format->needs_self_time;
-    bool succeeded = invocation_load(invocation, invocation->operands, invocation->operand_count,
-                                     &trace->catalog, &trace->sink) &&
+    trace->sink.wants_args = format->needs_args;
+    trace->sink.skips_self_time = !format->needs_self_time;
+    trace->sink.keeps_overlap = true;
+    struct large_trace large = {
+        .invocation = invocation,
+        .paths = invocation->operands,
+        .path_count = invocation->operand_count,
+        .trace = trace,
+        .rules.keeps_tracks_apart = format->takes_tracks_apart,
+        .adjust = forget_other_threads,
+    };
+    if (format->takes_deferred) {
+        large_trace_defer(&large);
+    }
+    bool succeeded = large_trace_read(&large, &trace->sink) &&
                      check_sources(invocation, &trace->catalog, destination);
     if (succeeded) {
         warn_if_empty(invocation, trace);
-        forget_other_threads(&trace->catalog, &invocation->selection);
-        succeeded = writer->write(trace, output, &invocation->warnings, &invocation->error);
+        succeeded = format->writer->write(trace, output, &invocation->warnings, &invocation->error);
     }
-    trace_free(trace);
-    return succeeded;
+    return large_trace_finish(&large, succeeded);
 }
 
 static int convert_run(struct invocation *invocation) {
@@ -155,21 +154,17 @@ static int convert_run(struct invocation *invocation) {
     }
     struct destination destination = {.path = path};
     if (!choose_format(invocation, &destination) ||
-        !check_standard_output(invocation, &destination) ||
-        !inspect_inputs(invocation, &destination)) {
+        !check_standard_output(invocation, &destination)) {
         return EXIT_TROUBLE;
     }
-    /* Opened first, so that a path which cannot be written fails before a long read. */
-    struct output *output = output_open(path, &invocation->error);
-    if (!output) {
+    struct output_file *file = &destination.file;
+    *file = (struct output_file){path, .is_trace = destination.format->is_trace};
+    if (!output_file_open(file, invocation)) {
         return EXIT_TROUBLE;
     }
-    output_restrict(output, destination.allowed_mode);
-    if (!convert(invocation, &destination, output)) {
-        output_discard(output);
-        return EXIT_TROUBLE;
-    }
-    if (!output_commit(output, &invocation->error)) {
+    bool is_whole =
+        check_inputs(invocation, file) && convert(invocation, &destination, file->output);
+    if (!output_file_close(file, invocation, is_whole)) {
         return EXIT_TROUBLE;
     }
     if (invocation->wants_json) {
@@ -181,7 +176,7 @@ static int convert_run(struct invocation *invocation) {
 
 static const struct command_option options[] = {
     {"output", 'o', "FILE", "the file to write, or - for standard output"},
-    {"format", 0, "FORMAT", "json, pftrace, folded, csv or etch, whatever FILE is called"},
+    {"format", 0, "FORMAT", "json, pftrace, folded, csv, pprof, otlp or etch"},
     {0},
 };
 
@@ -196,8 +191,11 @@ const struct command convert_command = {
                    "  .pftrace  Perfetto protobuf, which is smaller and opens faster\n"
                    "  .folded   stacks with their self time, for flame graphs\n"
                    "  .csv      a row for each event, for spreadsheets\n"
+                   "  .pprof    a profile of span time and stack samples, for go tool pprof\n"
+                   "  .otlp     OpenTelemetry spans, as OTLP JSON lines\n"
                    "  .etch     etch's own format, from .etch inputs only\n"
                    "\n"
+                   "A window keeps the spans that overlap it, with their true starts and lengths.\n"
                    "FILE appears only when it is whole.\n",
     .examples = "etch convert app.etch -o app.pftrace\n"
                 "etch convert huge.json.gz --from 12s --to 13s --thread main -o slice.json\n"

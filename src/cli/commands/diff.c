@@ -1,9 +1,7 @@
 /* etch diff: compares two sets of runs, and gates on the result. */
-#include "analyze/diff_run.h"
 #include "base/decimal.h"
-#include "cli/diff_print.h"
-#include "cli/invocation.h"
-#include "read/load.h"
+#include "cli/diff/print.h"
+#include "cli/diff/sides.h"
 
 #include <string.h>
 
@@ -30,57 +28,32 @@ static bool parse_limit(const char *text, double *limit) {
     return true;
 }
 
-static bool read_run(struct invocation *invocation, struct diff *diff, enum side side,
-                     const char *path) {
-    struct trace *trace = invocation_load_trace(invocation, &path, 1);
-    if (!trace) {
-        return false;
-    }
-    struct gc_options options = {.selection = &invocation->selection};
-    struct gc_model *gc = gc_model_build(trace, &options, &invocation->warnings);
-    if (!diff_add_run(diff, side, trace, gc)) {
-        warnings_note(&invocation->warnings, "empty_run",
-                      "%s: it has no finished span to compare, and is not counted as a run", path);
-    } else if (diff_run_is_partial(trace)) {
-        warnings_note(&invocation->warnings, "partial_run",
-                      "%s: it is not the whole run, so only its percentiles are compared", path);
-    }
-    gc_model_free(gc);
-    trace_free(trace);
-    return true;
-}
-
-/* As in every command, a file in a directory that cannot be read is a warning, unless none can. */
-static bool read_side(struct invocation *invocation, struct diff *diff, enum side side) {
-    struct path_list list = {0};
-    bool succeeded = path_list_add(&list, invocation->operands[side], &invocation->error);
-    size_t read_count = 0;
-    for (size_t i = 0; succeeded && i < list.paths.count; i++) {
-        if (read_run(invocation, diff, side, list.paths.items[i])) {
-            read_count++;
-        } else if (read_count > 0 || i + 1 < list.paths.count) {
-            warnings_add(&invocation->warnings, "unreadable", 1, "%s; it is not counted as a run",
-                         invocation->error.message);
-        } else {
-            succeeded = false;
-        }
-    }
-    path_list_free(&list);
-    return succeeded;
-}
-
-static void describe_outcome(const struct diff *diff, const char *limit, struct text *text) {
+static void describe_failure(const struct diff *diff, bool breaks_rule, const char *limit,
+                             struct text *text) {
     size_t failed_count = 0;
     for (size_t i = 0; i < diff->figures.count; i++) {
         failed_count += diff->figures.items[i].fails_gate;
     }
+    text_add(text, "Gate failed: ");
+    if (failed_count) {
+        text_format(text, "%zu %s more than %s slower%s", failed_count,
+                    failed_count == 1 ? "figure is" : "figures are", limit,
+                    breaks_rule ? ", and " : ".");
+    }
+    if (breaks_rule) {
+        text_add(text, "the new runs were not shown to do the same work. If that is meant, say so "
+                       "with --allow.");
+    }
+}
+
+static void describe_outcome(const struct diff *diff, bool breaks_rule, const char *limit,
+                             struct text *text) {
     switch (diff->gate) {
     case GATE_PASSED:
         text_format(text, "Gate passed: nothing was shown to be more than %s slower.", limit);
         break;
     case GATE_FAILED:
-        text_format(text, "Gate failed: %zu %s more than %s slower.", failed_count,
-                    failed_count == 1 ? "figure is" : "figures are", limit);
+        describe_failure(diff, breaks_rule, limit, text);
         break;
     case GATE_NOTHING_IN_COMMON:
         text_format(text,
@@ -97,9 +70,11 @@ static void describe_outcome(const struct diff *diff, const char *limit, struct 
     case GATE_TOO_NOISY:
         text_format(text,
                     "Gate undecided: %zu of %zu figures are too noisy to rule out a regression of "
-                    "%s. It needs about %zu runs a side, or a quieter machine.",
+                    "%s. It needs about %zu runs a side, or %s.",
                     diff->blind_count, diff->figures.count, format_share(diff->blind_above).text,
-                    diff->runs_needed);
+                    diff->runs_needed,
+                    diff->is_paired ? "--metric cpu, or a quieter machine"
+                                    : "runs taken in turns with --paired, or --metric cpu");
         break;
     }
 }
@@ -118,8 +93,17 @@ static void warn_of_blind_figures(const struct diff *diff, struct warnings *warn
     }
 }
 
+static void warn_of_violations(const struct rules *rules, struct warnings *warnings) {
+    for (size_t i = 0; i < rules->violations.count; i++) {
+        if (!rules->violations.items[i].is_allowed) {
+            warnings_note(warnings, "not_the_same_work", "%s", rules->violations.items[i].message);
+        }
+    }
+}
+
 static int gate_status(struct invocation *invocation, const struct diff_view *view) {
     if (!view->outcome) {
+        warn_of_violations(view->rules, &invocation->warnings);
         return EXIT_DONE;
     }
     if (view->diff->gate == GATE_PASSED) {
@@ -130,6 +114,21 @@ static int gate_status(struct invocation *invocation, const struct diff_view *vi
         return EXIT_GATE_FAILED;
     }
     return invocation_fail(invocation, "%s", view->outcome);
+}
+
+static bool read_choices(struct invocation *invocation, struct sides *sides) {
+    sides->diff.is_paired = invocation_has(invocation, "paired");
+    for (size_t i = 0; i < invocation->given.count; i++) {
+        const struct given_option *given = &invocation->given.items[i];
+        if (strcmp(given->option->name, "allow") == 0) {
+            rules_allow(&sides->rules, given->value);
+        } else if (strcmp(given->option->name, "metric") == 0 &&
+                   !metric_set_parse(&sides->metrics, given->value, &invocation->error)) {
+            return false;
+        }
+    }
+    sides->metrics = sides->metrics ? sides->metrics : METRICS_BY_DEFAULT;
+    return true;
 }
 
 static int diff_run(struct invocation *invocation) {
@@ -152,16 +151,19 @@ static int diff_run(struct invocation *invocation) {
         }
     }
 
-    struct diff diff = {0};
-    if (!read_side(invocation, &diff, SIDE_BASE) || !read_side(invocation, &diff, SIDE_NEW)) {
-        diff_free(&diff);
+    struct sides sides = {0};
+    if (!read_choices(invocation, &sides) || !sides_read(&sides, invocation)) {
+        sides_free(&sides);
         return EXIT_TROUBLE;
     }
-    diff_decide(&diff, tolerance);
+    bool breaks_rule = rules_check(&sides.rules, tolerance) > 0;
+    diff_decide(&sides.diff, tolerance, breaks_rule);
+    sides_find_causes(&sides, invocation);
     struct text outcome = {0};
-    struct diff_view view = {&diff, .shows_all = invocation_has(invocation, "all")};
+    struct diff_view view = {&sides.diff, &sides.rules, &sides.regressions,
+                             .shows_all = invocation_has(invocation, "all")};
     if (limit) {
-        describe_outcome(&diff, limit, &outcome);
+        describe_outcome(&sides.diff, breaks_rule, limit, &outcome);
         view.outcome = text_string(&outcome);
     }
     if (invocation->wants_json) {
@@ -171,7 +173,7 @@ static int diff_run(struct invocation *invocation) {
     }
     int status = gate_status(invocation, &view);
     text_free(&outcome);
-    diff_free(&diff);
+    sides_free(&sides);
     return status;
 }
 
@@ -179,20 +181,35 @@ const struct command diff_command = {
     .name = "diff",
     .summary = "compare two sets of runs, and fail if the new ones are slower",
     .usage = "BASE NEW [--fail-above PERCENT]",
-    .description = "BASE and NEW are each a trace, or a directory with one trace for each run.\n"
-                   "Compares every span's p50, p99 and total, and every collector's figures. The\n"
-                   "run is the unit, so it takes at least 4 runs a side to tell a change from\n"
-                   "noise; 10 are best.\n"
-                   "\n"
-                   "With --fail-above, exits 1 if a figure is shown to be slower by more than the\n"
-                   "limit, and 2 if the runs are too few or too noisy to tell.\n",
+    .description =
+        "BASE and NEW are each a trace, or a directory with one trace for each run.\n"
+        "Compares every span's p50, p99 and total, and every collector's figures. The\n"
+        "run is the unit, so it takes at least 4 runs a side to tell a change from\n"
+        "noise; 10 are best. For the spans that became slower, it says where the extra\n"
+        "time went.\n"
+        "\n"
+        "With --fail-above, exits 1 if a figure is shown to be slower by more than the\n"
+        "limit, and 2 if the runs are too few or too noisy to tell. It also exits 1 if\n"
+        "the new runs break one of these rules, unless --allow names the rule, the span,\n"
+        "or both as RULE:NAME. --allow OLD=NEW compares a span that was renamed.\n"
+        "\n"
+        "  crashes      a run crashed, was killed, or exited with a failure\n"
+        "  lost-events  a run dropped or overwrote events\n"
+        "  unfinished   spans that used to finish no longer do\n"
+        "  missing      a span that held a real share of the time is gone\n"
+        "  less-work    clearly fewer spans of a name were finished\n",
     .examples = "etch diff before.etch after.etch\n"
                 "etch diff before/ after/ --fail-above 5%\n"
+                "etch diff before/ after/ --fail-above 5% --paired --metric cpu\n"
+                "etch diff before/ after/ --fail-above 5% --allow less-work:cache_miss\n"
                 "etch diff before/ after/ --name request --format markdown\n",
     .options =
         (const struct command_option[]){
             {"fail-above", 0, "PERCENT",
              "fail if a figure is slower by more than this, such as 5%"},
+            {"allow", 0, "LIST", "differences that are meant: RULE, NAME, RULE:NAME or OLD=NEW"},
+            {"metric", 0, "LIST", "p50, p90, p99, mean, total, self, cpu, cpu_p50, count or gc"},
+            {"paired", 0, NULL, "the runs were taken in turns: compare them pair by pair"},
             {"format", 0, "FORMAT", "text, or markdown for a pull request"},
             {"all", 0, NULL, "list every figure, changed or not"},
             {0},

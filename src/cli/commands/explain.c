@@ -1,13 +1,12 @@
-/* etch explain: why the slowest spans of a name were slow. */
+/* etch explain: why the slow spans of a name were slow. */
 #include "analyze/explain.h"
 
-#include "analyze/rounding.h"
-#include "cli/invocation.h"
+#include "analyze/explain/result/explanation_json.h"
+#include "cli/explain/print.h"
+#include "cli/explain/reading.h"
 #include "cli/suggest.h"
-#include "cli/table.h"
-#include "model/args.h"
-#include "report/explanation_json.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,167 +14,91 @@ enum {
     DEFAULT_ROWS = 10,
 };
 
-/* Smaller causes are summed up in one row. */
-static const double least_share_shown = 0.005;
+struct question {
+    struct slow_choice choice;
+    char *where_key;
+    size_t max_rows;
+    const char *name; /* NULL for the worst tails */
+};
 
-static void add_cause_row(struct table *table, const char *label, double extra_ns, double share) {
-    table_text(table, label);
-    table_duration(table, whole_ns(extra_ns));
-    table_share(table, share);
-    table_bar(table, fmin(fmax(share, 0), 1));
+static bool parse_percent(struct invocation *invocation, double *percent) {
+    const char *text = invocation_value(invocation, "slowest");
+    if (!text) {
+        return true;
+    }
+    char *end;
+    *percent = strtod(text, &end);
+    return (strcmp(end, "%") == 0 && *percent > 0 && *percent <= 100) ||
+           error_set(&invocation->error,
+                     "--slowest %s: give a share above 0 and up to 100%%, such as 5%% or 0.1%%; "
+                     "--worst takes a count",
+                     text);
 }
 
-static void print_causes(const struct explanation *explanation, size_t max_rows) {
-    struct table *table = table_create(2);
-    table_column(table,
-                 explanation->count > 1 ? "where the extra time went" : "where the time went",
-                 ALIGN_LEFT);
-    table_column(table, explanation->count > 1 ? "extra" : "time", ALIGN_RIGHT);
-    table_column(table, "share", ALIGN_RIGHT);
-    table_column(table, "", ALIGN_LEFT);
-    struct text label = {0};
-    struct cause rest = {0};
-    size_t shown = 0;
-    for (size_t i = 0; i < explanation->causes.count; i++) {
-        const struct cause *cause = &explanation->causes.items[i];
-        if (shown < max_rows && fabs(cause->share) >= least_share_shown) {
-            label.count = 0;
-            cause_describe(cause, &label);
-            add_cause_row(table, text_string(&label), cause->extra_ns, cause->share);
-            shown++;
-        } else {
-            rest.extra_ns += cause->extra_ns;
-            rest.share += cause->share;
+/* Takes a value as explain prints it too, with a space on either side of the relation. */
+static bool parse_where(struct invocation *invocation, struct question *question) {
+    const char *text = invocation_value(invocation, "where");
+    if (!text) {
+        return true;
+    }
+    struct slow_choice *choice = &question->choice;
+    size_t key_length = strcspn(text, "<>!=");
+    const char *value = NULL;
+    for (enum relation relation = RELATION_EQUAL; relation <= RELATION_AT_MOST; relation++) {
+        const char *symbol = relation_symbol(relation);
+        if (key_length > 0 && strncmp(text + key_length, symbol, strlen(symbol)) == 0) {
+            choice->where_relation = relation;
+            value = text + key_length + strlen(symbol);
         }
     }
-    if (fabs(rest.share) >= least_share_shown) {
-        add_cause_row(table, "(everything else)", rest.extra_ns, rest.share);
+    if (!value) {
+        return error_set(&invocation->error,
+                         "--where %s: give KEY=VALUE, KEY>=NUMBER or KEY<=NUMBER, such as "
+                         "user.plan=free",
+                         text);
     }
-    text_free(&label);
-    table_print(table);
+    bool is_spaced = text[key_length - 1] == ' ' && value[0] == ' ';
+    question->where_key = memory_copy_text(text);
+    question->where_key[key_length - is_spaced] = '\0';
+    choice->where_key = question->where_key;
+    choice->where_value = value + is_spaced;
+    char *end;
+    choice->where_number = strtod(choice->where_value, &end);
+    return choice->where_relation == RELATION_EQUAL || (end != choice->where_value && !*end) ||
+           error_set(&invocation->error, "--where %s: %s needs a number after it", text,
+                     relation_symbol(choice->where_relation));
 }
 
-static void print_waits(const struct explanation *explanation, size_t max_rows) {
-    struct table *table = table_create(2);
-    table_column(table, "mean wait across links", ALIGN_LEFT);
-    table_column(table, "slow", ALIGN_RIGHT);
-    table_column(table, "typical", ALIGN_RIGHT);
-    for (size_t i = 0; i < explanation->waits.count && i < max_rows; i++) {
-        const struct link_wait *wait = &explanation->waits.items[i];
-        table_format(table, "%s -> %s", wait->from, wait->to);
-        table_duration(table, whole_ns(wait->slow_ns));
-        table_duration(table, whole_ns(wait->typical_ns));
-    }
-    table_print(table);
-}
-
-static void print_values(const struct explanation *explanation, const struct trace *trace) {
-    struct table *table = table_create(2);
-    table_column(table, "values that mark the slow ones", ALIGN_LEFT);
-    table_column(table, "slow", ALIGN_RIGHT);
-    table_column(table, "typical", ALIGN_RIGHT);
-    struct text text = {0};
-    for (size_t i = 0; i < explanation->values.count; i++) {
-        const struct telling_value *value = &explanation->values.items[i];
-        text.count = 0;
-        arg_describe(&value->value, &trace->catalog.strings, &text);
-        table_format(table, "%s %s %s", value->key, relation_symbol(value->relation),
-                     text_string(&text));
-        table_share(table, value->slow_share);
-        table_share(table, value->typical_share);
-    }
-    text_free(&text);
-    table_print(table);
-}
-
-static void print_worst(const struct explanation *explanation, const struct trace *trace) {
-    struct table *table = table_create(2);
-    table_column(table, "the worst", ALIGN_RIGHT);
-    table_column(table, "on", ALIGN_LEFT);
-    table_column(table, "to cut it out", ALIGN_LEFT);
-    struct text track = {0};
-    for (size_t i = 0; i < explanation->worst_count; i++) {
-        uint32_t row = explanation->worst[i];
-        int64_t start_ns = trace->spans.start_ns[row] - trace_start_ns(trace);
-        int64_t duration_ns = trace->spans.duration_ns[row];
-        track.count = 0;
-        catalog_describe_track(&trace->catalog, explain_home_track(trace, row), &track);
-        table_duration(table, duration_ns);
-        table_text(table, text_string(&track));
-        table_format(table, "--from %s --to %s", format_exact_time(start_ns).text,
-                     format_exact_time(start_ns + (duration_ns ? duration_ns : 1)).text);
-    }
-    text_free(&track);
-    table_print(table);
-}
-
-static void print_explanation(const struct explanation *explanation, const struct trace *trace,
-                              size_t max_rows) {
-    if (explanation->count == 1) {
-        print_heading("%s: 1 span of %s", explanation->name,
-                      format_duration(explanation->slow_ns).text);
-    } else {
-        print_heading("%s: %s spans; typical %s, slowest %s %s (+%s)", explanation->name,
-                      format_count((int64_t)explanation->count).text,
-                      format_duration(explanation->typical_ns).text,
-                      explanation->slow_count > 1 ? "1%" : "one",
-                      format_duration(explanation->slow_ns).text,
-                      format_duration(explanation->extra_ns).text);
-    }
-    print_line("%s", "");
-    if (explanation->extra_ns > 0) {
-        print_causes(explanation, max_rows);
-    } else {
-        print_line("  there is no extra time to explain");
-    }
-    if (explanation->waits.count) {
-        print_line("%s", "");
-        print_waits(explanation, max_rows);
-    }
-    if (explanation->values.count) {
-        print_line("%s", "");
-        print_values(explanation, trace);
-    }
-    print_line("%s", "");
-    print_worst(explanation, trace);
-}
-
-static void print_tails(const struct explanations *tails) {
-    if (!tails->count) {
-        print_line("no span name has a tail: none occurs twice with different durations");
-        return;
-    }
-    struct table *table = table_create(0);
-    table_column(table, "worst tails", ALIGN_LEFT);
-    static const char *const figures[] = {"count", "typical", "slowest 1%", "time lost"};
-    for (size_t i = 0; i < COUNT_OF(figures); i++) {
-        table_column(table, figures[i], ALIGN_RIGHT);
-    }
-    table_column(table, "largest cause", ALIGN_LEFT);
-    struct text cause = {0};
-    for (size_t i = 0; i < tails->count; i++) {
-        const struct explanation *tail = &tails->items[i];
-        cause.count = 0;
-        if (tail->causes.count) {
-            text_format(&cause, "%4s ", format_share(tail->causes.items[0].share).text);
-            cause_describe(&tail->causes.items[0], &cause);
+static bool parse_question(struct invocation *invocation, struct question *question) {
+    static const char *const rule_options[] = {
+        [SLOW_ABOVE] = "above", [SLOW_SHARE] = "slowest", [SLOW_COUNT] = "worst"};
+    struct slow_choice *choice = &question->choice;
+    for (enum slow_rule rule = SLOW_ABOVE; rule < COUNT_OF(rule_options); rule++) {
+        if (!invocation_has(invocation, rule_options[rule])) {
+            continue;
         }
-        table_text(table, tail->name);
-        table_count(table, (int64_t)tail->count);
-        table_duration(table, tail->typical_ns);
-        table_duration(table, tail->slow_ns);
-        table_duration(table, whole_ns((double)tail->extra_ns * (double)tail->slow_count));
-        table_text(table, text_string(&cause));
+        if (choice->rule != SLOW_DEFAULT) {
+            return error_set(&invocation->error,
+                             "--%s and --%s both choose the slow spans; give one",
+                             rule_options[choice->rule], rule_options[rule]);
+        }
+        choice->rule = rule;
     }
-    text_free(&cause);
-    table_print(table);
-    print_line("%s", "");
-    print_line("For the whole account of one: etch explain TRACE NAME");
+    question->max_rows = DEFAULT_ROWS;
+    if (!invocation_count(invocation, "top", &question->max_rows) ||
+        !invocation_duration(invocation, "above", &choice->above_ns) ||
+        !invocation_count(invocation, "worst", &choice->count) ||
+        !parse_percent(invocation, &choice->percent) || !parse_where(invocation, question)) {
+        return false;
+    }
+    question->max_rows = question->max_rows ? question->max_rows : SIZE_MAX;
+    return choice->rule != SLOW_COUNT || choice->count > 0 ||
+           error_set(&invocation->error, "--worst 0: give a count of at least 1");
 }
 
-static int list_tails(struct invocation *invocation, struct explainer *explainer,
-                      const struct trace *trace, size_t max_rows) {
-    struct explanations tails = explain_worst_tails(explainer, max_rows);
+static int list_tails(struct invocation *invocation, const struct question *question,
+                      struct explainer *explainer, const struct trace *trace) {
+    struct explanations tails = explain_worst_tails(explainer, question->max_rows);
     if (invocation->wants_json) {
         struct json_writer *json = invocation_json(invocation);
         json_begin_array(json, "tails");
@@ -186,10 +109,29 @@ static int list_tails(struct invocation *invocation, struct explainer *explainer
         }
         json_end_array(json);
     } else {
-        print_tails(&tails);
+        print_tails(&tails, &question->choice);
     }
     explanations_free(&tails);
     return EXIT_DONE;
+}
+
+/* Of a large trace no spans were kept, so there the catalog's source locations name them. */
+static const char *nearest_name(const struct trace *trace, const char *name) {
+    const struct catalog *catalog = &trace->catalog;
+    struct suggestion suggestion = {.typed = name};
+    bool *is_offered = memory_allocate(string_count(&catalog->strings), sizeof *is_offered);
+    for (uint32_t row = 0; row < trace->spans.count; row++) {
+        string_id id = trace->spans.name[row];
+        if (!is_offered[id] && trace_span_is_finished(trace, row)) {
+            is_offered[id] = true;
+            suggestion_offer(&suggestion, catalog_text(catalog, id));
+        }
+    }
+    for (size_t i = 0; !trace->spans.count && i < catalog->locations.count; i++) {
+        suggestion_offer(&suggestion, catalog_text(catalog, catalog->locations.items[i].name));
+    }
+    memory_free(is_offered);
+    return suggestion.best;
 }
 
 static int fail_no_spans(struct invocation *invocation, const struct trace *trace,
@@ -199,102 +141,102 @@ static int fail_no_spans(struct invocation *invocation, const struct trace *trac
         return invocation_fail(invocation, "no span named '%s' ever ended, so none has a duration",
                                name);
     }
-    struct suggestion suggestion = {.typed = name};
-    bool *is_offered = memory_allocate(string_count(&trace->catalog.strings), sizeof *is_offered);
-    for (uint32_t row = 0; row < trace->spans.count; row++) {
-        string_id id = trace->spans.name[row];
-        if (!is_offered[id] && trace_span_is_finished(trace, row)) {
-            is_offered[id] = true;
-            suggestion_offer(&suggestion, catalog_text(&trace->catalog, id));
-        }
-    }
-    memory_free(is_offered);
-    if (suggestion.best && strcmp(suggestion.best, name) == 0) {
+    const char *nearest = nearest_name(trace, name);
+    if (nearest && strcmp(nearest, name) == 0) {
         return invocation_fail(invocation, "no span named '%s' is among those selected", name);
     }
-    if (suggestion.best) {
+    if (nearest) {
         return invocation_fail(invocation, "no span is named '%s'; did you mean '%s'?", name,
-                               suggestion.best);
+                               nearest);
     }
     return invocation_fail(invocation, "no span is named '%s'; etch summary lists the names", name);
 }
 
-static void warn_of_thin_evidence(struct warnings *warnings,
+/* Whoever asks about the worst one, or the one that fired, knows that it is a single case. */
+static void warn_of_thin_evidence(struct warnings *warnings, const struct slow_choice *choice,
                                   const struct explanation *explanation) {
-    if (explanation->slow_count < EXPLAIN_RELIABLE_SLOW_COUNT) {
+    if (explanation->slow_count > 0 && explanation->slow_count < EXPLAIN_RELIABLE_SLOW_COUNT &&
+        choice->rule != SLOW_COUNT && !explanation->are_fired) {
         warnings_add(warnings, "few_slow_spans", explanation->slow_count,
-                     "the slowest 1%% of '%s' is only %zu of %zu spans, so what is said of them "
-                     "may be chance; 500 spans or more make it reliable",
-                     explanation->name, explanation->slow_count, explanation->count);
+                     "only %zu of the %zu spans named '%s' count%s as slow, so what is said of "
+                     "them may be chance; %d or more make it reliable",
+                     explanation->slow_count, explanation->count, explanation->name,
+                     explanation->slow_count == 1 ? "s" : "", EXPLAIN_RELIABLE_SLOW_COUNT);
     }
 }
 
-static int explain_one(struct invocation *invocation, struct explainer *explainer,
-                       const struct trace *trace, const char *name, size_t max_rows) {
-    struct explanation explanation = explain_name(explainer, name);
-    if (!explanation.count) {
+static int explain_one(struct invocation *invocation, const struct question *question,
+                       struct explainer *explainer, const struct trace *trace) {
+    struct explanation explanation = explain_name(explainer, question->name);
+    if (!explanation.count && !explanation.open_count) {
         return fail_no_spans(invocation, trace, &explanation);
     }
-    warn_of_thin_evidence(&invocation->warnings, &explanation);
+    warn_of_thin_evidence(&invocation->warnings, &question->choice, &explanation);
     if (invocation->wants_json) {
         explanation_write_json(&explanation, trace, SIZE_MAX, invocation_json(invocation));
     } else {
-        print_explanation(&explanation, trace, max_rows);
-        if (explanation.incomplete_count) {
-            print_line("%s", "");
-            print_line("  left out: %s that never ended",
-                       format_count((int64_t)explanation.incomplete_count).text);
-        }
+        print_explanation(&explanation, &question->choice, trace, question->max_rows);
     }
     explanation_free(&explanation);
     return EXIT_DONE;
 }
 
-/* The last of several operands is the name, unless no span has that name and a file does. */
-static struct trace *load(struct invocation *invocation, const char **name) {
-    size_t count = invocation->operand_count;
-    *name = count > 1 ? invocation->operands[count - 1] : NULL;
-    struct trace *trace =
-        invocation_load_trace(invocation, invocation->operands, *name ? count - 1 : count);
-    if (!trace || !*name || access(*name, F_OK) != 0) {
-        return trace;
-    }
-    string_id id = string_find(&trace->catalog.strings, *name);
+static bool has_span_named(const struct trace *trace, const char *name) {
+    string_id id = string_find(&trace->catalog.strings, name);
     for (uint32_t row = 0; row < trace->spans.count; row++) {
         if (trace->spans.name[row] == id) {
-            return trace;
+            return true;
         }
     }
-    *name = NULL;
-    trace_free(trace);
-    warnings_free(&invocation->warnings);
-    return invocation_load_trace(invocation, invocation->operands, count);
+    return false;
+}
+
+/* The last of several operands is the name, unless no span has that name and a file does. */
+static bool load(struct invocation *invocation, struct question *question,
+                 struct reading *reading) {
+    size_t count = invocation->operand_count;
+    question->name = count > 1 ? invocation->operands[count - 1] : NULL;
+    struct reading_request request = {question->name ? count - 1 : count, question->name,
+                                      question->max_rows, &question->choice,
+                                      .is_exact = invocation_has(invocation, "exact")};
+    if (!reading_load(reading, invocation, &request)) {
+        return false;
+    }
+    if (!question->name || access(question->name, F_OK) != 0 ||
+        has_span_named(reading->trace, question->name)) {
+        return true;
+    }
+    reading_free(reading);
+    request.path_count = count;
+    request.name = question->name = NULL;
+    return reading_load(reading, invocation, &request);
+}
+
+static int answer(struct invocation *invocation, const struct question *question,
+                  const struct reading *reading) {
+    const struct trace *trace = reading->trace;
+    struct gc_model *gc = gc_model_build(trace, NULL, &invocation->warnings);
+    struct explainer *explainer = explainer_create(trace, gc, &invocation->selection);
+    explainer_choose(explainer, &question->choice);
+    if (reading->scan) {
+        explainer_use_excerpt(explainer, &reading->excerpt);
+    }
+    int status = question->name ? explain_one(invocation, question, explainer, trace)
+                                : list_tails(invocation, question, explainer, trace);
+    explainer_free(explainer);
+    gc_model_free(gc);
+    return status;
 }
 
 static int explain_run(struct invocation *invocation) {
-    size_t max_rows = DEFAULT_ROWS;
-    if (!invocation_count(invocation, "top", &max_rows)) {
-        return EXIT_TROUBLE;
+    struct question question = {0};
+    struct reading reading = {0};
+    int status = EXIT_TROUBLE;
+    if (parse_question(invocation, &question) && load(invocation, &question, &reading)) {
+        status = answer(invocation, &question, &reading);
     }
-    max_rows = max_rows ? max_rows : SIZE_MAX;
-    /* The cause may lie on another thread or in another category, so those are read too. */
-    struct selection subjects = invocation->selection;
-    invocation->selection.threads = (struct patterns){0};
-    invocation->selection.categories = (struct patterns){0};
-    invocation->selection.names = (struct patterns){0};
-
-    const char *name;
-    struct trace *trace = load(invocation, &name);
-    if (!trace) {
-        return EXIT_TROUBLE;
-    }
-    struct gc_model *gc = gc_model_build(trace, NULL, &invocation->warnings);
-    struct explainer *explainer = explainer_create(trace, gc, &subjects);
-    int status = name ? explain_one(invocation, explainer, trace, name, max_rows)
-                      : list_tails(invocation, explainer, trace, max_rows);
-    explainer_free(explainer);
-    gc_model_free(gc);
-    trace_free(trace);
+    reading_free(&reading);
+    memory_free(question.where_key);
     return status;
 }
 
@@ -303,18 +245,27 @@ const struct command explain_command = {
     .summary = "say why the slowest spans of a name were slow",
     .usage = "TRACE... [NAME]",
     .description =
-        "Compares the slowest 1% of the spans named NAME with the rest, and charges the\n"
-        "extra time to the collector, to being switched out or off the CPU, to a\n"
-        "descendant, or to the span itself. It also shows the wait across links, the\n"
-        "values that mark the slow spans, and where the worst ones are.\n"
+        "Compares the slow spans named NAME with the rest, and says where the extra time\n"
+        "went: to the collector, a lock and its holder, I/O, a wait for a CPU, a queue,\n"
+        "work on another thread, a descendant or a function. It also shows what other\n"
+        "threads did meanwhile, the values that mark the slow spans, and where the worst\n"
+        "ones are.\n"
         "\n"
-        "With no NAME, lists the names that lose the most time to their slowest spans.\n"
+        "The slow spans are the slowest 1%, or in a trigger's snapshot those that fired.\n"
+        "With no NAME, lists the names that lose the most time to their slow spans.\n"
         "--thread, --category and --name pick the spans to explain; causes are still\n"
         "sought in the whole trace.\n",
     .examples = "etch explain app.etch\n"
-                "etch explain app.etch request\n",
+                "etch explain app.etch request\n"
+                "etch explain app.etch request --above 50ms\n"
+                "etch explain app.etch request --where tenant=blue\n",
     .options =
         (const struct command_option[]){
+            {"above", 0, "TIME", "the slow spans are those longer than TIME"},
+            {"slowest", 0, "P%", "the slow spans are the slowest P% (default 1%)"},
+            {"worst", 0, "N", "the slow spans are the N slowest"},
+            {"where", 0, "KEY=VALUE", "the slow spans have this value; >= and <= work too"},
+            {"exact", 0, NULL, "examine every span of a large trace, not a sample"},
             {"top", 0, "N", "show up to N tails or causes (default 10; 0 for all)"},
             {0},
         },

@@ -1,13 +1,15 @@
 /* etch gc: what the garbage collectors cost.
  *
  * Files that are named are one trace. A directory holds separate runs, which may well share pids
- * and times, so then each file is read and measured apart, and only one is in memory at a time. */
+ * and times, so then each is read and measured apart, and only one is in memory at a time. */
 #include "cli/gc/print.h"
 #include "cli/invocation.h"
+#include "cli/prometheus/metrics.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "gc/gc_json.h"
 #include "read/load.h"
+#include "read/run_list.h"
 
 #include <string.h>
 
@@ -52,15 +54,38 @@ static bool read_windows(struct analysis *analysis) {
 
 static bool visit_together(struct analysis *analysis, const char *const *paths, size_t count,
                            const char *file, trace_visitor *visit) {
-    struct trace *trace = invocation_load_trace(analysis->invocation, paths, count);
-    if (trace) {
+    struct trace *trace = trace_create();
+    trace->sink.takes_sums = true;
+    trace->spans.omitted = COLUMN_SELF | COLUMN_CATEGORY | COLUMN_PARENT;
+    bool is_read =
+        invocation_load(analysis->invocation, paths, count, &trace->catalog, &trace->sink);
+    if (is_read) {
         visit(analysis, trace, file);
-        trace_free(trace);
     }
-    return trace != NULL;
+    trace_free(trace);
+    return is_read;
 }
 
-/* Reads what an operand stands for, a file at a time. Counts the files that could be read. */
+/* Counts the runs that could be read. Files that fail together are tried one by one. */
+static bool visit_run(struct analysis *analysis, const char *const *paths, size_t count,
+                      trace_visitor *visit, size_t *read_count) {
+    struct invocation *invocation = analysis->invocation;
+    if (visit_together(analysis, paths, count, paths[0], visit)) {
+        ++*read_count;
+    } else if (count > 1) {
+        for (size_t i = 0; i < count; i++) {
+            visit_run(analysis, &paths[i], 1, visit, read_count);
+        }
+    } else if (analysis->files.has_directory) {
+        warnings_add(&invocation->warnings, "unreadable", 1, "%s; it was left out",
+                     invocation->error.message);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* Reads what an operand stands for, a run at a time. */
 static bool visit_apart(struct analysis *analysis, const char *operand, trace_visitor *visit,
                         size_t *read_count) {
     struct invocation *invocation = analysis->invocation;
@@ -70,18 +95,15 @@ static bool visit_apart(struct analysis *analysis, const char *operand, trace_vi
     if (!path_list_add(files, operand, &invocation->error)) {
         return false;
     }
-    for (size_t i = first; i < files->paths.count; i++) {
-        const char *file = files->paths.items[i];
-        if (visit_together(analysis, &file, 1, file, visit)) {
-            ++*read_count;
-        } else if (files->has_directory) {
-            warnings_add(&invocation->warnings, "unreadable", 1, "%s; it was left out",
-                         invocation->error.message);
-        } else {
-            return false;
-        }
+    char **paths = files->paths.items + first;
+    run_sizes sizes = run_list_group(paths, files->paths.count - first);
+    bool succeeded = true;
+    for (size_t i = 0; succeeded && i < sizes.count; paths += sizes.items[i++]) {
+        succeeded =
+            visit_run(analysis, (const char *const *)paths, sizes.items[i], visit, read_count);
     }
-    return true;
+    VECTOR_FREE(&sizes);
+    return succeeded;
 }
 
 static bool visit_traces(struct analysis *analysis, trace_visitor *visit) {
@@ -222,20 +244,28 @@ static void print_runs(const struct analysis *analysis) {
             gc_print_cycles(runs[i].model);
         }
     }
+    gc_print_verdicts(runs, count);
 }
 
 static bool show_collectors(struct analysis *analysis) {
     static const char *const sources[] = {
         "  your own collector  call <etch/gc.h>, and record the category gc",
-        "  Boehm (libgc)       etch record --gc -o app.etch -- PROGRAM",
-        "  Node                node --trace-event-categories v8,disabled-by-default-v8.gc",
+        "  while recording     etch record --gc -- PROGRAM (Java, Node, Python, Go, libgc)",
+        "  Node                node --trace-gc > gc.log",
         "  Chromium            trace the categories v8, disabled-by-default-v8.gc and cppgc",
-        "  JVM                 java -Xlog:gc*:file=gc.log",
+        "  Java 9 and later    java -Xlog:gc*,safepoint:file=gc.log",
+        "  Java 8              java -Xloggc:gc.log -XX:+PrintGCDetails",
+        "  Go                  GODEBUG=gctrace=1 PROGRAM 2> gc.log",
+        "  CPython             gc.set_debug(gc.DEBUG_STATS)",
         "  Android             adb logcat > gc.log",
     };
     struct invocation *invocation = analysis->invocation;
     if (!visit_traces(analysis, visit_model)) {
         return false;
+    }
+    if (prometheus_is_wanted(invocation)) {
+        prometheus_print_gc(analysis->runs.items, analysis->runs.count);
+        return true;
     }
     bool has_data = false;
     for (size_t i = 0; i < analysis->runs.count; i++) {
@@ -262,8 +292,13 @@ static int run(struct invocation *invocation) {
     struct analysis analysis = {
         .invocation = invocation,
         .options.exclude_forced = invocation_has(invocation, "exclude-forced"),
+        .options.skips_delays = true,
+        .options.has_few_windows = !invocation->wants_json && !prometheus_is_wanted(invocation),
         .options.selection = &invocation->selection,
     };
+    if (!prometheus_check_options(invocation)) {
+        return EXIT_TROUBLE;
+    }
     bool wants_oilpan = invocation_has(invocation, "oilpan");
     if (wants_oilpan &&
         (invocation_has(invocation, "window") || invocation_has(invocation, "cycles"))) {
@@ -286,22 +321,25 @@ static const struct command_option options[] = {
     {"exclude-forced", 0, NULL, "leave out the cycles that the program asked for"},
     {"window", 0, "LIST", "the windows for the MMU, such as 10ms,100ms"},
     {"oilpan", 0, NULL, "show Chromium's Oilpan metrics for each renderer instead"},
+    PROMETHEUS_OPTION,
     {0},
 };
 
 const struct command gc_command = {
     .name = "gc",
-    .summary = "show what garbage collection cost: pauses, phases, heap and MMU",
+    .summary = "show what garbage collection cost: share of the time, pauses and heap",
     .usage = "TRACE... [--cycles] [--exclude-forced] [--window LIST] [--oilpan]",
     .description =
-        "Measures each collector in a trace: one that uses <etch/gc.h>, Boehm under\n"
-        "`etch record --gc`, V8 and Oilpan in Chromium and Node traces, and the collectors\n"
-        "in JVM logs (-Xlog:gc*) and Android's logcat. MMU is the least share of any\n"
-        "window that was not paused. What a source does not tell is left out, or null.\n"
-        "The files of a directory are measured apart, as separate runs.\n",
+        "Measures each collector in a trace or a log: one that uses <etch/gc.h>, one recorded\n"
+        "with `etch record --gc`, V8 and Oilpan in Chromium and Node traces, and the GC logs\n"
+        "of Java, Go, Node, CPython and Android. The cost is all the time taken from the\n"
+        "worst thread, and the MMU the least share of any window that was left to it. What a\n"
+        "source does not tell is left out, or null. The files of a directory are separate\n"
+        "runs, but those of a rotated log are one.\n",
     .examples = "etch gc app.etch\n"
                 "etch gc gc.log --cycles --window 10ms,100ms\n"
-                "etch gc chromium.json.gz --oilpan\n",
+                "etch gc chromium.json.gz --oilpan\n"
+                "etch gc app.etch --last 1m --format prometheus\n",
     .options = options,
     .reads_traces = true,
     .min_operands = 1,

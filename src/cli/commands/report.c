@@ -1,9 +1,30 @@
 /* etch report: a trace as one HTML page. */
 #include "report/report.h"
 
-#include "cli/inputs.h"
+#include "cli/output_file.h"
+#include "cli/report/reading.h"
 
 #include <string.h>
+
+static bool write_report(struct invocation *invocation, struct output *output) {
+    struct report_reading reading;
+    bool succeeded = report_reading_load(&reading, invocation);
+    if (succeeded) {
+        struct gc_options options = {.selection = &invocation->selection};
+        struct gc_model *gc = gc_model_build(reading.trace, &options, &invocation->warnings);
+        struct report_subject subject = {
+            .trace = reading.trace,
+            .thinning = reading.thinning,
+            .gc = gc,
+            .selection = &invocation->selection,
+            .warnings = &invocation->warnings,
+        };
+        report_write(&subject, output);
+        gc_model_free(gc);
+    }
+    report_reading_free(&reading);
+    return succeeded;
+}
 
 static int report_run(struct invocation *invocation) {
     const char *path = invocation_value(invocation, "output");
@@ -14,31 +35,12 @@ static int report_run(struct invocation *invocation) {
     if (invocation->wants_json && strcmp(path, "-") == 0) {
         return invocation_fail(invocation, "--json needs standard output for its own result");
     }
-    struct input_files inputs;
-    if (!input_files_inspect(invocation, path, &inputs)) {
+    struct output_file file = {.path = path};
+    if (!output_file_open(&file, invocation)) {
         return EXIT_TROUBLE;
     }
-    if (inputs.include_output) {
-        return invocation_fail(invocation, "%s: it is an input too; write to another name", path);
-    }
-    /* Opened first, so that a path which cannot be written fails before a long read. */
-    struct output *output = output_open(path, &invocation->error);
-    if (!output) {
-        return EXIT_TROUBLE;
-    }
-    output_restrict(output, inputs.allowed_mode);
-    struct trace *trace =
-        invocation_load_trace(invocation, invocation->operands, invocation->operand_count);
-    if (!trace) {
-        output_discard(output);
-        return EXIT_TROUBLE;
-    }
-    struct gc_options options = {.selection = &invocation->selection};
-    struct gc_model *gc = gc_model_build(trace, &options, &invocation->warnings);
-    report_write(trace, gc, &invocation->selection, &invocation->warnings, output);
-    gc_model_free(gc);
-    trace_free(trace);
-    if (!output_commit(output, &invocation->error)) {
+    bool succeeded = write_report(invocation, file.output);
+    if (!output_file_close(&file, invocation, succeeded) || !succeeded) {
         return EXIT_TROUBLE;
     }
     if (invocation->wants_json) {
@@ -53,7 +55,8 @@ const struct command report_command = {
     .usage = "TRACE... -o FILE.html",
     .description =
         "The page works offline and needs no other file. It has a timeline, the reasons\n"
-        "for the worst tails, GC charts, a table of spans and a flame graph.\n"
+        "for the worst tails, a heat map of latency, the collector's verdict, a table of\n"
+        "spans and flame graphs. Its URL holds the view, so a view can be sent with it.\n"
         "\n"
         "In a large trace, short spans are merged on the timeline and slow ones are kept.\n"
         "The statistics cover them all. For full detail, narrow it with --from and --to.\n",

@@ -34,10 +34,11 @@ static bool read_query(const char *path, struct text *query, struct error *error
 }
 
 static bool check_and_run(struct invocation *invocation, const struct request *request,
-                          struct trace *trace) {
+                          struct trace *trace, struct sql_demand *demand) {
     struct sql_failure failure;
-    bool succeeded = sql_check(request->query, &trace->sink.wants_args, &failure);
+    bool succeeded = sql_check(request->query, demand, &failure);
     if (succeeded) {
+        sql_demand_apply(demand, request->query, &invocation->selection, trace);
         if (!invocation_load(invocation, invocation->operands, request->trace_count,
                              &trace->catalog, &trace->sink)) {
             return false;
@@ -61,7 +62,9 @@ static int answer(struct invocation *invocation, struct request request) {
         request.query += strlen(BYTE_ORDER_MARK);
     }
     struct trace *trace = trace_create();
-    bool succeeded = check_and_run(invocation, &request, trace);
+    struct sql_demand demand = {0};
+    bool succeeded = check_and_run(invocation, &request, trace, &demand);
+    sql_demand_free(&demand);
     trace_free(trace);
     return succeeded ? EXIT_DONE : EXIT_TROUBLE;
 }
@@ -104,10 +107,14 @@ const struct command sql_command = {
         "\n"
         "  slice    id, ts, dur, self_dur, thread_dur, name, category, track_id, depth,\n"
         "           parent_id, arg_set_id; dur is -1 if incomplete and 0 for an instant\n"
+        "  views    thread_slice, process_slice, thread_or_process_slice\n"
         "  events   args, flow, counter, object, object_snapshot\n"
+        "  context  thread_state, sample, stack_frame, span_location, category\n"
         "  places   thread, process, track, thread_track, process_track, counter_track,\n"
         "           thread_counter_track, process_counter_track, trace_bounds\n"
         "  GC       gc_cycle, gc_pause, gc_phase\n"
+        "  by id    ancestor_slice(ID), descendant_slice(ID), following_flow(ID),\n"
+        "           preceding_flow(ID), directly_connected_flow(ID)\n"
         "\n"
         "PRAGMA table_info(TABLE) lists a table's columns. EXTRACT_ARG(arg_set_id, KEY)\n"
         "gives an event's value, where KEY is 'args.x' in JSON and 'debug.x' otherwise.\n"

@@ -2,9 +2,12 @@
 #include "analyze/summary_listing.h"
 #include "cli/histogram.h"
 #include "cli/invocation.h"
+#include "cli/profile/functions.h"
+#include "cli/prometheus/metrics.h"
 #include "cli/suggest.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "model/types/catalog_queries.h"
 
 enum {
     DEFAULT_ROW_LIMIT = 40,
@@ -26,8 +29,10 @@ static const char *value_text(const struct summary *summary, const struct summar
 }
 
 static void write_row(const struct summary *summary, struct listed_row listed,
-                      struct json_writer *json, struct text *scratch) {
+                      const struct map *locations, struct json_writer *json, struct text *scratch) {
     const struct summary_row *row = &summary->rows.items[listed.row];
+    const struct span_location *location =
+        catalog_find_location(&summary->catalog, locations, row->category, row->name);
     json_break_line(json);
     json_begin_object(json, NULL);
     json_string(json, "name", catalog_text(&summary->catalog, row->name));
@@ -52,17 +57,21 @@ static void write_row(const struct summary *summary, struct listed_row listed,
     json_int(json, "p90_ns", row->distribution.p90_ns);
     json_int(json, "p99_ns", row->distribution.p99_ns);
     json_int(json, "max_ns", row->distribution.max_ns);
+    json_string(json, "file", location ? catalog_text(&summary->catalog, location->file) : NULL);
+    json_int(json, "line", location ? (int64_t)location->line : UNKNOWN);
     json_end_object(json);
 }
 
 static void write_rows(const struct summary *summary, const summary_listing *listed,
                        struct json_writer *json) {
     struct text scratch = {0};
+    struct map locations = catalog_index_locations(&summary->catalog);
     json_begin_array(json, "spans");
     for (size_t i = 0; i < listed->count; i++) {
-        write_row(summary, listed->items[i], json, &scratch);
+        write_row(summary, listed->items[i], &locations, json, &scratch);
     }
     json_end_array(json);
+    map_free(&locations);
     text_free(&scratch);
 }
 
@@ -70,6 +79,7 @@ static void write_rows(const struct summary *summary, const summary_listing *lis
 struct extra_columns {
     bool incomplete;
     bool cpu;
+    struct map locations; /* the source column, unless it is empty */
 };
 
 static struct table *start_table(const struct summary_grouping *grouping,
@@ -96,7 +106,20 @@ static struct table *start_table(const struct summary_grouping *grouping,
         table_column(table, spread[i], ALIGN_RIGHT);
     }
     table_column(table, "category", ALIGN_LEFT);
+    if (has.locations.count) {
+        table_column(table, "source", ALIGN_LEFT);
+    }
     return table;
+}
+
+static void add_source(struct table *table, const struct catalog *catalog,
+                       const struct span_location *location) {
+    if (location) {
+        table_format(table, "%s:%u", path_last_part(catalog_text(catalog, location->file)),
+                     location->line);
+    } else {
+        table_text(table, "-");
+    }
 }
 
 static void add_row(struct table *table, const struct summary *summary, struct listed_row listed,
@@ -127,6 +150,11 @@ static void add_row(struct table *table, const struct summary *summary, struct l
     table_duration(table, row->distribution.p99_ns);
     table_duration(table, row->distribution.max_ns);
     table_text(table, catalog_text(&summary->catalog, row->category));
+    if (has.locations.count) {
+        add_source(
+            table, &summary->catalog,
+            catalog_find_location(&summary->catalog, &has.locations, row->category, row->name));
+    }
 }
 
 static void print_rows(const struct summary *summary, const summary_listing *listed) {
@@ -134,7 +162,7 @@ static void print_rows(const struct summary *summary, const summary_listing *lis
         print_line("no spans");
         return;
     }
-    struct extra_columns has = {0};
+    struct extra_columns has = {.locations = catalog_index_locations(&summary->catalog)};
     for (size_t i = 0; i < listed->count; i++) {
         has.incomplete |= summary->rows.items[listed->items[i].row].incomplete > 0;
         has.cpu |= summary->rows.items[listed->items[i].row].cpu_ns != UNKNOWN;
@@ -144,6 +172,7 @@ static void print_rows(const struct summary *summary, const summary_listing *lis
     for (size_t i = 0; i < listed->count; i++) {
         add_row(table, summary, listed->items[i], has, &scratch);
     }
+    map_free(&has.locations);
     text_free(&scratch);
     table_print(table);
     if (listed->count < summary->rows.count) {
@@ -228,6 +257,10 @@ static int show(struct invocation *invocation, const struct summary *summary, si
     if (summary->grouping.by_arg) {
         warn_of_missing_key(invocation, summary);
     }
+    if (prometheus_is_wanted(invocation)) {
+        prometheus_print_summary(summary, invocation);
+        return EXIT_DONE;
+    }
     summary_listing listed = {0};
     summary_list(summary, limit, &listed);
     if (invocation->wants_json) {
@@ -240,6 +273,9 @@ static int show(struct invocation *invocation, const struct summary *summary, si
 }
 
 static int run(struct invocation *invocation) {
+    if (!prometheus_check_options(invocation)) {
+        return EXIT_TROUBLE;
+    }
     struct summary_grouping grouping = {
         .by_caller = invocation_has(invocation, "tree"),
         .by_thread = invocation_has(invocation, "by-thread"),
@@ -251,6 +287,9 @@ static int run(struct invocation *invocation) {
     size_t limit = !invocation->wants_json && terminal_columns() ? DEFAULT_ROW_LIMIT : 0;
     if (!invocation_count(invocation, "limit", &limit)) {
         return EXIT_TROUBLE;
+    }
+    if (invocation_has(invocation, "functions")) {
+        return functions_run(invocation, limit);
     }
     struct summary *summary = summary_create(grouping);
     bool loaded = invocation_load(invocation, invocation->operands, invocation->operand_count,
@@ -265,21 +304,28 @@ static const struct command_option options[] = {
     {"by-thread", 0, NULL, "a row for each thread"},
     {"by-arg", 0, "KEY", "a row for each value of KEY, or of a path such as user.id"},
     {"histogram", 0, "NAME", "how the durations of the spans called NAME are spread"},
+    {"functions", 0, NULL, "a row for each function that stack samples hit"},
     {"limit", 0, "N", "only the N largest rows (40 on a terminal); 0 is all"},
+    PROMETHEUS_OPTION,
     {0},
 };
 
 const struct command summary_command = {
     .name = "summary",
     .summary = "show count, total, self time and percentiles for each span name",
-    .usage = "TRACE... [--tree] [--by-thread] [--by-arg KEY] [--histogram NAME]",
+    .usage = "TRACE... [--tree] [--by-thread] [--by-arg KEY] [--histogram NAME] [--functions]",
     .description =
         "Shows statistics for each span name, the largest total first. Self time is what\n"
         "no child span covers. Percentiles are exact. Spans that never ended are counted\n"
-        "as incomplete, and are in no other figure.\n",
+        "as incomplete, and are in no other figure.\n"
+        "\n"
+        "With --functions it shows the profile of a trace recorded with --stacks. Then\n"
+        "--name and --category keep the samples that fell inside such spans.\n",
     .examples = "etch summary app.etch\n"
                 "etch summary app.etch --tree --from 2s --to 3s\n"
-                "etch summary app.etch --name request --by-arg tenant\n",
+                "etch summary app.etch --name request --by-arg tenant\n"
+                "etch summary app.etch --functions --name request\n"
+                "etch summary app.etch --last 1m --format prometheus\n",
     .options = options,
     .reads_traces = true,
     .min_operands = 1,

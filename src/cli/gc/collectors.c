@@ -6,30 +6,39 @@
 #include <string.h>
 
 enum {
-    LONGEST_PAUSES_SHOWN = 5,
     GROUPS_SHOWN = 12,
     PHASES_SHOWN = 10,
+    VERDICTS_SHOWN = 3,
 };
+
+static void describe_collector(const struct gc_collector *collector, struct text *text) {
+    text_add(text, collector->name);
+    if (collector->process_name) {
+        text_format(text, ", %s", collector->process_name);
+    }
+    if (collector->pid_text) {
+        text_format(text, ", pid %s", collector->pid_text);
+    } else if (collector->pid != UNKNOWN) {
+        text_format(text, ", pid %" PRId64, collector->pid);
+    }
+    if (collector->thread_name) {
+        text_format(text, ", %s", collector->thread_name);
+    }
+}
 
 static void print_title(const struct gc_collector *collector) {
     struct text text = {0};
-    text_add(&text, collector->name);
-    if (collector->pid_text) {
-        text_format(&text, ", pid %s", collector->pid_text);
-    } else if (collector->pid != UNKNOWN) {
-        text_format(&text, ", pid %" PRId64, collector->pid);
-    }
-    if (collector->thread_name) {
-        text_format(&text, ", %s", collector->thread_name);
-    }
+    describe_collector(collector, &text);
     text_format(&text, ": %s cycle%s", format_count(collector->cycle_count).text,
                 collector->cycle_count == 1 ? "" : "s");
     if (collector->forced_cycle_count) {
         text_format(&text, " (%s forced)", format_count(collector->forced_cycle_count).text);
     }
-    if (!isnan(collector->paused_share)) {
-        text_format(&text, "; paused for %s of %s", format_share(collector->paused_share).text,
-                    format_duration(gc_collector_life_ns(collector)).text);
+    if (!isnan(collector->cost_share)) {
+        text_format(&text, "; cost %s of %s (paused for %s)",
+                    format_share(collector->cost_share).text,
+                    format_duration(gc_collector_life_ns(collector)).text,
+                    format_share(collector->paused_share).text);
     }
     print_heading("%s", text_string(&text));
 
@@ -54,23 +63,6 @@ static void print_title(const struct gc_collector *collector) {
     text_free(&text);
 }
 
-/* Returns how many there are, the longest first. */
-static size_t find_longest_pauses(const struct gc_model *model,
-                                  const struct gc_collector *collector,
-                                  const struct gc_pause *longest[LONGEST_PAUSES_SHOWN + 1]) {
-    size_t count = 0;
-    for (size_t i = 0; i < collector->pauses.count; i++) {
-        const struct gc_pause *pause = &model->pauses.items[collector->pauses.first + i];
-        size_t place = count;
-        for (; place && longest[place - 1]->duration_ns < pause->duration_ns; place--) {
-            longest[place] = longest[place - 1];
-        }
-        longest[place] = pause;
-        count += count < LONGEST_PAUSES_SHOWN;
-    }
-    return count;
-}
-
 static void print_pauses(const struct gc_model *model, const struct gc_collector *collector) {
     if (collector->pauses.count == 0) {
         return;
@@ -80,21 +72,18 @@ static void print_pauses(const struct gc_model *model, const struct gc_collector
     section_pause_spread(&pauses, collector->time_ns[GC_TIME_PAUSE]);
     durations_free(&pauses);
 
-    const struct gc_pause *longest[LONGEST_PAUSES_SHOWN + 1];
-    size_t count = find_longest_pauses(model, collector, longest);
     struct table *table = section_start("longest pauses", ALIGN_RIGHT);
     COLUMNS(table, ALIGN_RIGHT, "at", "cycle");
     COLUMNS(table, ALIGN_LEFT, "kind", "cause");
-    for (size_t i = 0; i < count; i++) {
-        const struct gc_pause *pause = longest[i];
+    for (size_t i = 0; i < collector->longest_pause_count; i++) {
+        const struct gc_pause *pause = &model->pauses.items[collector->longest_pauses[i]];
         const struct gc_cycle *cycle =
             pause->cycle == NONE ? NULL : &model->cycles.items[pause->cycle];
         table_duration(table, pause->duration_ns);
         table_time(table, model, pause->start_ns);
         table_count(table, cycle ? cycle->id : UNKNOWN);
-        bool is_named = !cycle || (pause->name && cycle->pauses.count > 1);
-        table_text(table, text_or_dash(is_named ? pause->name : cycle->kind));
-        table_cause(table, cycle ? cycle->cause : NULL, pause->flags & GC_FORCED);
+        table_text(table, text_or_dash(gc_pause_kind(model, pause)));
+        table_cause(table, gc_pause_cause(model, pause), pause->flags & GC_FORCED);
     }
     table_print(table);
 }
@@ -152,11 +141,16 @@ static void print_time_and_work(const struct gc_collector *collector) {
         times[time] = gc_time_name(time);
     }
     print_division("time", times, collector->time_ns, GC_TIME_COUNT);
-    const char *works[GC_WORK_REPORTED];
+    const char *works[GC_WORK_REPORTED + 1] = {[GC_WORK_REPORTED] = "in a pause, in no phase"};
+    int64_t works_ns[GC_WORK_REPORTED + 1] = {[GC_WORK_REPORTED] = collector->unphased_ns};
     for (enum gc_work work = 0; work < GC_WORK_REPORTED; work++) {
         works[work] = gc_work_name(work);
+        works_ns[work] = collector->work_ns[work];
     }
-    print_division("work", works, collector->work_ns, GC_WORK_REPORTED);
+    if (collector->unphased_ns != UNKNOWN) {
+        works_ns[GC_WORK_OTHER] -= collector->unphased_ns;
+    }
+    print_division("work", works, works_ns, COUNT_OF(works));
 }
 
 static void print_phases(const struct gc_collector *collector) {
@@ -198,16 +192,9 @@ static void print_heap(const struct gc_collector *collector) {
     table_print(table);
 }
 
-static bool is_power_of_ten(int64_t number) {
-    while (number % 10 == 0) {
-        number /= 10;
-    }
-    return number == 1;
-}
-
 static void print_mmu(const struct gc_model *model, const struct gc_collector *collector,
-                      bool shows_every_window) {
-    if (isnan(collector->paused_share) || (!collector->pauses.count && !shows_every_window)) {
+                      bool were_windows_chosen) {
+    if (isnan(collector->paused_share) || (!collector->cost_ns && !were_windows_chosen)) {
         return;
     }
     struct table *table = section_start("window", ALIGN_RIGHT);
@@ -215,18 +202,40 @@ static void print_mmu(const struct gc_model *model, const struct gc_collector *c
     COLUMNS(table, ALIGN_LEFT, "");
     for (size_t i = 0; i < collector->mmu.count; i++) {
         const struct gc_utilisation *point = &collector->mmu.items[i];
-        if (shows_every_window || is_power_of_ten(point->window_ns)) {
-            table_duration(table, point->worst_end_ns - point->worst_start_ns);
-            table_share(table, point->value);
-            table_time(table, model, point->worst_start_ns);
-            table_time(table, model, point->worst_end_ns);
-            table_bar(table, point->value);
-        }
+        table_duration(table, point->worst_end_ns - point->worst_start_ns);
+        table_share(table, point->value);
+        table_time(table, model, point->worst_start_ns);
+        table_time(table, model, point->worst_end_ns);
+        table_bar(table, point->value);
     }
     table_print(table);
 }
 
-void gc_print_collectors(const struct gc_run *run, bool shows_every_window) {
+void gc_print_verdicts(const struct gc_run *runs, size_t count) {
+    ranking ranked = ranking_create(runs, count);
+    struct text title = {0};
+    for (size_t i = 0; i < ranked.count && i < VERDICTS_SHOWN; i++) {
+        const struct gc_collector *collector = ranked.items[i].collector;
+        title.count = 0;
+        if (ranked.count > 1) {
+            text_add(&title, " on ");
+            describe_collector(collector, &title);
+        }
+        if (count > 1) {
+            text_format(&title, " in %s", ranked.items[i].run->file);
+        }
+        print_line("%s", "");
+        print_heading("verdict%s", text_string(&title));
+        for (size_t j = 0; j < collector->verdict.count; j++) {
+            print_line("%*s%s", INDENT, "", collector->verdict.items[j].text);
+        }
+    }
+    section_note_rest(ranked.count, VERDICTS_SHOWN, "collectors; --json has a verdict on each");
+    text_free(&title);
+    VECTOR_FREE(&ranked);
+}
+
+void gc_print_collectors(const struct gc_run *run, bool were_windows_chosen) {
     const struct gc_model *model = run->model;
     ranking ranked = ranking_create(run, 1);
     for (size_t i = 0; i < ranked.count; i++) {
@@ -240,7 +249,7 @@ void gc_print_collectors(const struct gc_run *run, bool shows_every_window) {
         print_time_and_work(collector);
         print_phases(collector);
         print_heap(collector);
-        print_mmu(model, collector, shows_every_window);
+        print_mmu(model, collector, were_windows_chosen);
     }
     if (model->unattributed_ns) {
         print_line("%s", "");

@@ -20,6 +20,8 @@ void gc_print_cycles(const struct gc_model *model) {
         table_count(table, cycle->id);
         if (model->collectors.count > 1 && collector->thread_name) {
             table_format(table, "%s, %s", collector->name, collector->thread_name);
+        } else if (model->collectors.count > 1 && collector->flags & GC_NO_PID) {
+            table_format(table, "%s, %s", collector->name, text_or_dash(collector->process_name));
         } else if (model->collectors.count > 1 && collector->pid != UNKNOWN) {
             table_format(table, "%s, pid %" PRId64, collector->name, collector->pid);
         } else {
@@ -40,11 +42,15 @@ void gc_print_cycles(const struct gc_model *model) {
 static void add_run_row(struct table *table, struct ranked row) {
     const struct gc_collector *collector = row.collector;
     table_text(table, row.run->file);
-    table_text(table, collector->name);
+    if (collector->process_name) {
+        table_format(table, "%s, %s", collector->name, collector->process_name);
+    } else {
+        table_text(table, collector->name);
+    }
     table_count(table, collector->cycle_count);
     table_count(table, collector->pause_count);
     table_duration(table, collector->time_ns[GC_TIME_PAUSE]);
-    table_share(table, collector->paused_share);
+    table_share(table, collector->cost_share);
     table_duration(table, collector->pause_distribution.p99_ns);
     table_duration(table, collector->pause_distribution.max_ns);
     table_bytes(table, collector->freed_bytes);
@@ -63,7 +69,7 @@ void gc_print_runs(const struct gc_run *runs, size_t count, size_t row_limit) {
             total_ns = add_saturating(total_ns, collector->time_ns[GC_TIME_PAUSE]);
         }
     }
-    print_heading("%s files, each measured apart: %s collectors, %s cycles",
+    print_heading("%s runs, each measured apart: %s collectors, %s cycles",
                   format_count((int64_t)count).text, format_count((int64_t)ranked.count).text,
                   format_count(cycle_count).text);
     if (durations_count(&pauses)) {
@@ -74,7 +80,7 @@ void gc_print_runs(const struct gc_run *runs, size_t count, size_t row_limit) {
     size_t shown = row_limit && row_limit < ranked.count ? row_limit : ranked.count;
     struct table *table = section_start("file", ALIGN_LEFT);
     COLUMNS(table, ALIGN_LEFT, "collector");
-    COLUMNS(table, ALIGN_RIGHT, "cycles", "pauses", "paused", "share", "p99", "max", "freed");
+    COLUMNS(table, ALIGN_RIGHT, "cycles", "pauses", "paused", "cost", "p99", "max", "freed");
     for (size_t i = 0; i < shown; i++) {
         add_run_row(table, ranked.items[i]);
     }

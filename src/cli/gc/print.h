@@ -11,8 +11,10 @@ struct gc_run {
     struct gc_model *model;
 };
 
-/* Everything about each collector, the one that paused longest first. */
-void gc_print_collectors(const struct gc_run *run, bool shows_every_window);
+/* Everything about each collector, the one that cost most first. */
+void gc_print_collectors(const struct gc_run *run, bool were_windows_chosen);
+/* The verdicts on the collectors that cost most. */
+void gc_print_verdicts(const struct gc_run *runs, size_t count);
 void gc_print_cycles(const struct gc_model *model);
 /* A row for each run's collectors, and the pauses of all runs together. */
 void gc_print_runs(const struct gc_run *runs, size_t count, size_t row_limit);

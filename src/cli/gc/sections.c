@@ -68,11 +68,15 @@ void section_note_rest(size_t count, size_t shown, const char *what) {
     }
 }
 
-static bool paused_longer(const void *first, const void *second, const void *context) {
+static int64_t known_cost_ns(const struct gc_collector *collector) {
+    return collector->cost_ns != UNKNOWN ? collector->cost_ns : collector->time_ns[GC_TIME_PAUSE];
+}
+
+static bool cost_more(const void *first, const void *second, const void *context) {
     (void)context;
     const struct ranked *a = first;
     const struct ranked *b = second;
-    return a->collector->time_ns[GC_TIME_PAUSE] > b->collector->time_ns[GC_TIME_PAUSE];
+    return known_cost_ns(a->collector) > known_cost_ns(b->collector);
 }
 
 ranking ranking_create(const struct gc_run *runs, size_t count) {
@@ -82,6 +86,6 @@ ranking ranking_create(const struct gc_run *runs, size_t count) {
             VECTOR_PUSH(&ranked, (struct ranked){run, &run->model->collectors.items[i]});
         }
     }
-    VECTOR_SORT(&ranked, paused_longer, NULL);
+    VECTOR_SORT(&ranked, cost_more, NULL);
     return ranked;
 }

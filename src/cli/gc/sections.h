@@ -17,7 +17,7 @@ struct ranked {
 
 typedef VECTOR(struct ranked) ranking;
 
-/* All the runs' collectors, the one that paused longest first. */
+/* All the runs' collectors, the one that cost most first. */
 ranking ranking_create(const struct gc_run *runs, size_t count);
 void collector_gather_pauses(const struct gc_model *model, const struct gc_collector *collector,
                              struct durations *pauses);

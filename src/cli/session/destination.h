@@ -14,6 +14,7 @@ struct trace_destination {
     char path[PATH_MAX]; /* absolute, with links followed */
     int lock;
     bool is_placeholder; /* nothing was there */
+    bool has_content;
 };
 
 bool destination_reserve(struct trace_destination *destination, const char *name,

@@ -1,68 +1,94 @@
 #include "cli/session/parts.h"
 
-#include "base/codec.h"
-#include "format/layout.h"
-#include "read/etch/live_file.h"
-#include "record/trace_path.h"
-#include "write/writers.h"
+#include "base/map.h"
+#include "format/files/claim.h"
+#include "format/settings.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include <inttypes.h>
+#include <sys/random.h>
+#include <sys/wait.h>
 
 #define DIGITS "0123456789"
 
 enum {
-    COPY_BYTES = 64 << 10
+    /* A process that was killed with the program lets go of its file a little later. */
+    PAUSE_US = 5000,
+    PAUSES_FOR_RUNNING = 40,
+    PAUSES_FOR_ENDING = 2000,
 };
 
-struct part {
-    struct text path;
-    bool is_live;
-    bool has_events;
-};
-
-typedef VECTOR(struct part) part_vector;
-
-static size_t folder_length(const char *path) {
-    return (size_t)(strrchr(path, '/') - path) + 1;
+void parts_begin(struct parts *parts, const char *path) {
+    uint32_t random = (uint32_t)getpid();
+    (void)!getrandom(&random, sizeof random, 0);
+    *parts = (struct parts){
+        .family_id = (uint64_t)(random | 1) << 32 | checksum(path, strlen(path)),
+        .start_s = time(NULL),
+    };
+    char text[24];
+    snprintf(text, sizeof text, "%" PRIx64, parts->family_id);
+    setenv(FAMILY_VARIABLE, text, 1);
 }
 
-/* ".PID.etch" or ".PID-N.etch" */
-static bool is_part_suffix(const char *suffix) {
+/* The PID of ".PID.etch" or ".PID-N.etch", or 0. */
+static long pid_in_suffix(const char *suffix) {
     if (*suffix++ != '.' || strspn(suffix, DIGITS) == 0) {
+        return 0;
+    }
+    const char *rest = suffix + strspn(suffix, DIGITS);
+    if (*rest == '-') {
+        rest += 1 + strspn(rest + 1, DIGITS);
+    }
+    return strcmp(rest, TRACE_ENDING) == 0 ? strtol(suffix, NULL, 10) : 0;
+}
+
+/* Format version 1 has no family id, so there a part is a file of its own pid that is new. */
+static bool is_own_part(const struct parts *parts, long pid, int descriptor,
+                        const struct file_header *header) {
+    struct stat status;
+    if (header->pid != pid || header->state == FILE_SNAPSHOT) {
         return false;
     }
-    suffix += strspn(suffix, DIGITS);
-    if (*suffix == '-') {
-        suffix += 1 + strspn(suffix + 1, DIGITS);
-    }
-    return strcmp(suffix, TRACE_ENDING) == 0;
+    return header->version == 1
+               ? fstat(descriptor, &status) == 0 && status.st_ctime >= parts->start_s
+               : header->family_id == parts->family_id;
 }
 
-static void find_suffixes(struct parts *parts, const char *path) {
-    struct text folder = {0};
-    text_append(&folder, path, folder_length(path));
-    const char *stem = path + folder.count;
-    size_t length = trace_path_stem_length(path) - folder.count;
-    struct dirent **entries = NULL;
-    int count = scandir(text_string(&folder), &entries, NULL, versionsort);
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        if (strncmp(name, stem, length) == 0 && is_part_suffix(name + length)) {
-            string_intern_text(&parts->suffixes, name + length);
+/* Returns whether it is live even so. `*pauses` counts over all parts. */
+static bool await_release(int descriptor, struct file_header *header, int *pauses) {
+    while (trace_is_live(descriptor, header)) {
+        struct file_header process = {.pid = header->pid};
+        if (*pauses >= (process_describe(&process) ? PAUSES_FOR_RUNNING : PAUSES_FOR_ENDING)) {
+            return true;
         }
-        free(entries[i]);
+        usleep(PAUSE_US);
+        ++*pauses;
     }
-    free(entries);
-    text_free(&folder);
+    return false;
 }
 
-void parts_note_older(struct parts *parts, const struct trace_destination *destination) {
-    find_suffixes(parts, destination->path);
-    parts->older_count = string_count(&parts->suffixes);
+/* A process lets go of its files just before its parent can hear of its end. */
+static int find_end(struct child *child, pid_t pid, int *pauses) {
+    int status;
+    siginfo_t unused;
+    struct file_header process = {.pid = (uint32_t)pid};
+    while ((status = child_find_end(child, pid)) < 0 && *pauses < PAUSES_FOR_ENDING &&
+           waitid(P_PID, (id_t)pid, &unused, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           !process_describe(&process)) {
+        usleep(PAUSE_US);
+        ++*pauses;
+    }
+    return status;
+}
+
+static int store_ending(int descriptor, struct file_header *header, int wait_status) {
+    if (wait_status >= 0 && header->ending == FILE_ENDING_UNKNOWN) {
+        header->ending = WIFSIGNALED(wait_status) ? FILE_ENDING_SIGNALED : FILE_ENDING_EXITED;
+        header->exit_status =
+            WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+    }
+    header->ending = trace_ending(descriptor, header);
+    return header->version == 1 ? 0 : trace_write_header(descriptor, header);
 }
 
 /* A shell that only loads the library, and then calls exec, must not pass for a crash. */
@@ -74,156 +100,126 @@ static bool has_events(int descriptor, const struct file_header *header) {
             return true;
         }
     }
-    return header->dropped > 0;
+    return header->dropped > 0 || header->left_out > 0;
 }
 
-/* False for what is no trace, which is left alone. */
-static bool inspect_part(struct part *part) {
-    int descriptor = open(text_string(&part->path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+struct part_search {
+    struct parts *parts;
+    struct child *child;
+    struct warnings *warnings;
+    int pauses;
+};
+
+/* False for what is no part, which is left alone. */
+static bool inspect_part(struct part_search *search, struct part *part, long pid) {
+    const char *path = text_string(&part->path);
+    int descriptor = trace_open(path);
+    if (descriptor < 0) {
+        if (descriptor != -ENOENT && descriptor != -ELOOP && descriptor != -EISDIR) {
+            warnings_note(search->warnings, "not_joined",
+                          "%s: open: %s; if it is the program's, its events are only there", path,
+                          strerror(-descriptor));
+        }
+        return false;
+    }
+    struct file_header header;
+    bool is_part = trace_read_header(descriptor, 0, &header) &&
+                   is_own_part(search->parts, pid, descriptor, &header);
+    part->is_live = is_part && await_release(descriptor, &header, &search->pauses);
+    if (is_part && !part->is_live && trace_read_header(descriptor, 0, &header)) {
+        int result =
+            store_ending(descriptor, &header, find_end(search->child, (pid_t)pid, &search->pauses));
+        if (result != 0) {
+            warnings_note(search->warnings, "ending_not_stored",
+                          "%s: pwrite: %s; the trace does not say how the process ended", path,
+                          strerror(-result));
+        }
+    }
+    part->pid = (pid_t)pid;
+    part->has_events = is_part && has_events(descriptor, &header);
+    part->length_bytes = is_part ? header.length_bytes : 0;
+    close(descriptor);
+    return is_part;
+}
+
+static bool is_own_snapshot(const struct parts *parts, const char *path) {
+    int descriptor = strstr(path_last_part(path), ".trigger-") ? trace_open(path) : -1;
     if (descriptor < 0) {
         return false;
     }
     struct file_header header;
-    bool is_trace =
-        pread(descriptor, &header, sizeof header, 0) == sizeof header && has_file_magic(&header);
-    part->is_live = live_file_is_held(descriptor);
-    part->has_events = is_trace && has_events(descriptor, &header);
+    bool is_own = trace_read_header(descriptor, 0, &header) && header.state == FILE_SNAPSHOT &&
+                  header.version > 1 && header.family_id == parts->family_id;
     close(descriptor);
-    return is_trace;
+    return is_own;
 }
 
-static void list_parts(struct parts *parts, const char *path, part_vector *list) {
-    find_suffixes(parts, path);
-    for (string_id id = parts->older_count; id < string_count(&parts->suffixes); id++) {
+bool parts_find(struct parts *parts, const char *path, struct child *child,
+                struct warnings *warnings, struct error *error) {
+    struct part_search search = {parts, child, warnings, 0};
+    struct text folder = {0};
+    text_append(&folder, path, trace_path_folder_length(path));
+    const char *stem = path + folder.count;
+    size_t length = trace_path_stem_length(path) - folder.count;
+    struct dirent **entries = NULL;
+    int count = scandir(text_string(&folder), &entries, NULL, versionsort);
+    if (count < 0) {
+        error_set(error, "%s: cannot be listed: %s", text_string(&folder), strerror(errno));
+    }
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        long pid = strncmp(name, stem, length) == 0 ? pid_in_suffix(name + length) : 0;
         struct part part = {0};
-        text_append(&part.path, path, trace_path_stem_length(path));
-        text_add(&part.path, string_text(&parts->suffixes, id));
-        if (inspect_part(&part)) {
-            VECTOR_PUSH(list, part);
-            parts->found_count++;
-            parts->joined_count += part.has_events;
+        text_format(&part.path, "%s%s", text_string(&folder), name);
+        if (pid > 0 && inspect_part(&search, &part, pid)) {
+            VECTOR_PUSH(&parts->list, part);
+            parts->eventful_count += part.has_events;
         } else {
+            if (is_own_snapshot(parts, text_string(&part.path))) {
+                VECTOR_PUSH(&parts->snapshots, memory_copy_text(text_string(&part.path)));
+            }
             text_free(&part.path);
         }
+        free(entries[i]);
     }
+    free(entries);
+    text_free(&folder);
+    return count >= 0;
 }
 
-static bool copy_content(int descriptor, struct output *output) {
-    char bytes[COPY_BYTES];
-    ssize_t count;
-    for (off_t offset = 0; (count = pread(descriptor, bytes, sizeof bytes, offset)) > 0;) {
-        output_write(output, bytes, (size_t)count);
-        offset += count;
-    }
-    return count == 0;
-}
-
-static bool report_copy_failure(const char *path, struct error *error) {
-    return error_set(error, "%s: cannot be copied: %s", path, strerror(errno));
-}
-
-/* The file, or a snapshot of it if it is live; or -1. */
-static int open_part(struct part *part, struct error *error) {
-    const char *path = text_string(&part->path);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        report_copy_failure(path, error);
-        return -1;
-    }
-    if (!part->is_live) {
-        return descriptor;
-    }
-    int copy = live_file_copy(descriptor, path, error);
-    close(descriptor);
-    return copy;
-}
-
-static bool append_part(struct part *part, struct output *output, struct error *error) {
-    int descriptor = open_part(part, error);
-    if (descriptor < 0) {
-        return false;
-    }
-    bool succeeded =
-        copy_content(descriptor, output) || report_copy_failure(text_string(&part->path), error);
-    close(descriptor);
-    return succeeded;
-}
-
-static bool write_empty_trace(struct output *output, struct warnings *warnings,
-                              struct error *error) {
-    struct trace *trace = trace_create();
-    trace->sink.finish(&trace->sink);
-    bool succeeded = write_format_named("etch")->writer->write(trace, output, warnings, error);
-    trace_free(trace);
-    return succeeded;
-}
-
-static bool write_joined(const struct parts *parts, const part_vector *list, const char *path,
-                         struct warnings *warnings, struct error *error) {
-    struct output *output = output_open(path, error);
-    if (!output) {
-        return false;
-    }
-    output_restrict(output, 0600);
-    bool succeeded = parts->joined_count > 0 || write_empty_trace(output, warnings, error);
-    for (size_t i = 0; succeeded && i < list->count; i++) {
-        succeeded = !list->items[i].has_events || append_part(&list->items[i], output, error);
-    }
-    if (!succeeded) {
-        output_discard(output);
-    }
-    return succeeded && output_commit(output, error);
-}
-
-/* The one part that is all of the result already, or NULL. */
-static struct part *whole_part(const struct parts *parts, const part_vector *list,
-                               const char *path) {
-    for (size_t i = 0; parts->joined_count == 1 && !codec_for_path(path) && i < list->count; i++) {
-        if (list->items[i].has_events && !list->items[i].is_live) {
-            return &list->items[i];
+size_t parts_count_processes(const struct parts *parts) {
+    struct map pids = {0};
+    for (size_t i = 0; i < parts->list.count; i++) {
+        if (parts->list.items[i].has_events) {
+            *map_place(&pids, (uint64_t)parts->list.items[i].pid, 0) = 0;
         }
     }
-    return NULL;
+    size_t count = pids.count;
+    map_free(&pids);
+    return count;
 }
 
-static bool fill_destination(const struct parts *parts, const part_vector *list,
-                             struct trace_destination *destination, struct warnings *warnings,
-                             struct error *error) {
-    const char *path = destination->path;
-    struct part *whole = whole_part(parts, list, path);
-    if (whole) {
-        return destination_fill(destination, text_string(&whole->path), error);
-    }
-    struct text joined = {0};
-    text_format(&joined, "%.*s.etch-%d%s", (int)folder_length(path), path, getpid(),
-                path + codec_stem_length(path));
-    bool succeeded = write_joined(parts, list, text_string(&joined), warnings, error) &&
-                     destination_fill(destination, text_string(&joined), error);
-    text_free(&joined);
-    return succeeded;
-}
-
-bool parts_join(struct parts *parts, struct trace_destination *destination,
-                struct warnings *warnings, struct error *error) {
-    part_vector list = {0};
-    list_parts(parts, destination->path, &list);
-    bool succeeded = fill_destination(parts, &list, destination, warnings, error);
-    for (size_t i = 0; i < list.count; i++) {
-        const char *path = text_string(&list.items[i].path);
-        if (list.items[i].is_live) {
+void parts_remove(const struct parts *parts, const char *joined_name, struct warnings *warnings) {
+    for (size_t i = 0; i < parts->list.count; i++) {
+        struct part *part = &parts->list.items[i];
+        if (part->is_live) {
             warnings_note(warnings, "still_running",
                           "a process outlived the program, and goes on recording to %s; %s has "
                           "its events so far",
-                          path, destination->name);
-        } else if (succeeded) {
-            unlink(path);
+                          text_string(&part->path), joined_name);
+        } else {
+            unlink(text_string(&part->path));
         }
-        text_free(&list.items[i].path);
     }
-    VECTOR_FREE(&list);
-    return succeeded;
 }
 
 void parts_free(struct parts *parts) {
-    string_pool_free(&parts->suffixes);
+    for (size_t i = 0; i < parts->list.count; i++) {
+        text_free(&parts->list.items[i].path);
+    }
+    VECTOR_FREE(&parts->list);
+    for (size_t i = 0; i < parts->snapshots.count; i++) {
+        memory_free(parts->snapshots.items[i]);
+    }
+    VECTOR_FREE(&parts->snapshots);
 }

@@ -29,6 +29,14 @@ static bool read_trigger(struct invocation *invocation, const char **trigger) {
                      *trigger, MOST_TRIGGERS);
 }
 
+static bool read_min_duration(struct invocation *invocation, const char **text) {
+    uint64_t ns;
+    *text = invocation_value(invocation, "min-duration");
+    return !*text || quantity_parse_duration(*text, strlen(*text), &ns) ||
+           error_set(&invocation->error, "--min-duration %s: it must be a time such as 50us or 1ms",
+                     *text);
+}
+
 bool session_settings_read(struct invocation *invocation, struct session_settings *settings) {
     const char *path = invocation_value(invocation, "output");
     *settings = (struct session_settings){.path = path ? path : "trace.etch"};
@@ -38,5 +46,6 @@ bool session_settings_read(struct invocation *invocation, struct session_setting
     return read_filter(invocation, "categories", &settings->categories) &&
            read_filter(invocation, "cpu-time", &settings->cpu_time) &&
            read_ring(invocation, &settings->ring_bytes) &&
-           read_trigger(invocation, &settings->trigger);
+           read_trigger(invocation, &settings->trigger) &&
+           read_min_duration(invocation, &settings->min_duration);
 }

@@ -17,6 +17,7 @@ struct session_settings {
     const char *categories;
     const char *cpu_time;
     const char *trigger;
+    const char *min_duration;
     uint64_t ring_bytes;
 };
 

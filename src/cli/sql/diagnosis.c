@@ -1,5 +1,6 @@
 #include "cli/sql/diagnosis.h"
 
+#include "analyze/sql/tables/views.h"
 #include "cli/suggest.h"
 #include "cli/terminal.h"
 
@@ -25,6 +26,9 @@ static void advise_on_table(const char *name, struct text *text) {
     struct suggestion suggestion = {.typed = name};
     for (const struct sql_table *const *table = sql_tables(); *table; table++) {
         suggestion_offer(&suggestion, (*table)->name);
+    }
+    for (const struct sql_view *view = sql_views(); view->name; view++) {
+        suggestion_offer(&suggestion, view->name);
     }
     if (suggestion.best) {
         text_format(text, "; did you mean %s?", suggestion.best);
@@ -56,7 +60,7 @@ static void add_advice(const char *message, const char *query, struct text *text
         advise_on_column(column, query, text);
     } else if (strcasestr(message, "near \"PERFETTO\"") ||
                strcasestr(message, "near \"INCLUDE\"")) {
-        text_add(text, "; etch takes SQLite's SQL, without Perfetto's own statements and modules");
+        text_add(text, "; etch takes SQLite's SQL, without Perfetto's own statements");
     }
 }
 

@@ -3,6 +3,7 @@
  * The file streams through a few batches. The splitter fills them on one core while the translator
  * empties them into the builder on another, so events reach the builder in the file's order. */
 #include "base/pipeline.h"
+#include "read/chrome_json/opening.h"
 #include "read/chrome_json/translator.h"
 #include "read/reader.h"
 
@@ -16,24 +17,6 @@ struct reading {
     struct input *input;
     struct translator translator;
 };
-
-static size_t skip_space(const uint8_t *head, size_t length, size_t at) {
-    while (at < length && json_is_space((char)head[at])) {
-        at++;
-    }
-    return at;
-}
-
-/* The second token tells JSON from a log line that starts with a bracket. */
-static bool chrome_json_sniff(const uint8_t *head, size_t length) {
-    size_t first = skip_space(head, length, 0);
-    if (first == length || (head[first] != '{' && head[first] != '[')) {
-        return false;
-    }
-    size_t second = skip_space(head, length, first + 1);
-    const char *expected = head[first] == '{' ? "\"}," : "{],";
-    return second == length || (head[second] && strchr(expected, head[second]));
-}
 
 static bool reading_split(void *context, size_t slot) {
     struct reading *reading = context;
@@ -59,6 +42,9 @@ static bool chrome_json_read(struct input *input, struct builder *builder, struc
     } else if (reading->splitter.is_cut) {
         builder_source(builder)->state = SOURCE_CUT;
     }
+    if (succeeded) {
+        v8_profiles_hand_on(&reading->translator.profiles, builder);
+    }
     splitter_free(&reading->splitter);
     translator_free(&reading->translator);
     for (size_t i = 0; i < BATCH_COUNT; i++) {
@@ -70,6 +56,7 @@ static bool chrome_json_read(struct input *input, struct builder *builder, struc
 
 const struct reader chrome_json_reader = {
     .format = "chrome-json",
-    .sniff = chrome_json_sniff,
+    .sniff = opening_is_of_trace,
+    .sniff_loosely = opening_is_of_document,
     .read = chrome_json_read,
 };

@@ -27,6 +27,9 @@ enum field {
     FIELD_LINKS,
     FIELD_REACH,
     FIELD_ECHO,
+    FIELD_TRUE_PHASE,
+    FIELD_TRUE_INSTANT_SCOPE,
+    FIELD_TRUE_ID,
     FIELD_EVENT_LIST, /* shows that the object is no event, but the wrapper around them */
     FIELD_UNKNOWN
 };

@@ -5,6 +5,7 @@
 #include "base/decimal.h"
 #include "base/hash.h"
 #include "format/chrome_json.h"
+#include "read/context/context_notes.h"
 
 static struct json_token given(const struct translator *translator, const char *key) {
     return translator_member(translator, translator_field(translator, FIELD_ARGS), key);
@@ -51,6 +52,15 @@ static bool read_process_name(struct translator *translator) {
     if (name) {
         translator->catalog->processes.items[process].name = name;
     }
+    return true;
+}
+
+static bool read_shift(struct translator *translator) {
+    int64_t shift_ns = translator_time(translator, given(translator, "added"));
+    if (shift_ns < -TIME_LIMIT_NS || shift_ns > TIME_LIMIT_NS) {
+        return false;
+    }
+    translator->shift_ns = shift_ns;
     return true;
 }
 
@@ -169,6 +179,7 @@ static const struct {
     {"thread_name", read_thread_name},   {"process_name", read_process_name},
     {JSON_SOURCE_METADATA, read_source}, {JSON_PROCESS_METADATA, read_process},
     {JSON_TRACK_METADATA, read_track},   {JSON_FIBER_RUN_METADATA, read_fiber_run},
+    {JSON_SHIFT_METADATA, read_shift},
 };
 
 void translate_metadata(struct translator *translator) {
@@ -182,5 +193,9 @@ void translate_metadata(struct translator *translator) {
     struct metadata metadata = {.thread = translator_thread(translator)};
     metadata.name = translator_text(translator, name);
     metadata.args = translator_values(translator, translator_field(translator, FIELD_ARGS));
-    builder_add_metadata(translator->builder, &metadata);
+    int64_t time_ns = translator_timestamp(translator, translator_field(translator, FIELD_TIME));
+    struct context_note note = {metadata.name, metadata.thread, time_ns, metadata.args};
+    if (time_ns == UNKNOWN || !context_note_read(translator->builder, &note)) {
+        builder_add_metadata(translator->builder, &metadata);
+    }
 }

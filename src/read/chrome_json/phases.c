@@ -1,7 +1,7 @@
 /* What each phase means. A handler gets an event with its kind, time, category and name set. */
 #include "read/chrome_json/translator.h"
 
-#include "model/args.h"
+#include "model/types/args.h"
 
 /* What Chromium and Perfetto write for the duration of a span that has not ended. */
 #define UNFINISHED_DURATION_NS (-1000)
@@ -23,23 +23,6 @@ static bool field_is_set(const struct translator *translator, enum field field) 
     return field_is(translator, field, "true") || field_is(translator, field, "1");
 }
 
-/* `is_global` is what a plain "id" means for this phase; "id2" says which it is. */
-static struct event_id event_id_read(struct translator *translator, bool is_global) {
-    struct json_token token = translator_field(translator, FIELD_ID);
-    struct json_token pair = translator_field(translator, FIELD_ID2);
-    if (pair.kind == JSON_OBJECT) {
-        token = translator_member(translator, pair, "local");
-        is_global = token.kind == JSON_ABSENT;
-        if (is_global) {
-            token = translator_member(translator, pair, "global");
-        }
-    }
-    struct event_id id = translator_id(translator, token);
-    id.is_global = is_global;
-    id.scope = field_text(translator, FIELD_ID_SCOPE);
-    return id;
-}
-
 static void links_add_bound(struct translator *translator) {
     bool is_effect = field_is_set(translator, FIELD_FLOW_IN);
     bool is_cause = field_is_set(translator, FIELD_FLOW_OUT);
@@ -58,7 +41,7 @@ static void links_add_bound(struct translator *translator) {
 }
 
 static struct link_label link_label_read(struct translator *translator, struct json_token item) {
-    int64_t time_ns = translator_time(translator, translator_member(translator, item, "ts"));
+    int64_t time_ns = translator_timestamp(translator, translator_member(translator, item, "ts"));
     return (struct link_label){
         .is_given = time_ns >= -TIME_LIMIT_NS && time_ns <= TIME_LIMIT_NS,
         .category = translator_text(translator, translator_member(translator, item, "cat")),
@@ -104,8 +87,15 @@ static void span_event_add(struct translator *translator, struct event *event) {
     builder_add(translator->builder, event);
 }
 
+/* An async track that has links is shown to viewers as a thread. */
+static inline track_id span_track(struct translator *translator) {
+    bool names_track = translator->present & 1U << FIELD_TRACK;
+    track_id track = names_track ? translator_declared_track(translator, TRACK_ASYNC) : NONE;
+    return track != NONE ? track : translator_thread(translator);
+}
+
 static void translate_begin_or_end(struct translator *translator, struct event *event) {
-    event->track = translator_thread(translator);
+    event->track = span_track(translator);
     event->cpu_ns = field_time(translator, FIELD_CPU_TIME);
     span_event_add(translator, event);
 }
@@ -126,40 +116,33 @@ static void durations_read(struct translator *translator, struct event *event) {
 }
 
 static void translate_complete(struct translator *translator, struct event *event) {
-    event->track = translator_thread(translator);
+    event->track = span_track(translator);
     durations_read(translator, event);
     span_event_add(translator, event);
 }
 
 static void instant_scope_read(const struct translator *translator, struct event *event) {
-    if (field_is(translator, FIELD_INSTANT_SCOPE, "g")) {
+    bool has_true_scope = translator->present & 1U << FIELD_TRUE_INSTANT_SCOPE;
+    enum field scope = has_true_scope ? FIELD_TRUE_INSTANT_SCOPE : FIELD_INSTANT_SCOPE;
+    if (field_is(translator, scope, "g")) {
         event->flags |= EVENT_GLOBAL;
-    } else if (field_is(translator, FIELD_INSTANT_SCOPE, "p")) {
+    } else if (field_is(translator, scope, "p")) {
         event->flags |= EVENT_PROCESS_WIDE;
     }
 }
 
 static void translate_instant(struct translator *translator, struct event *event) {
-    event->track = translator_thread(translator);
+    event->track = span_track(translator);
     instant_scope_read(translator, event);
     span_event_add(translator, event);
 }
 
-/* The track that the event names, if it was declared to be of this kind; else NONE. */
-static track_id declared_track(const struct translator *translator, enum track_kind kind) {
-    track_id track =
-        translator_numbered_track(translator, translator_field(translator, FIELD_TRACK));
-    return track != NONE && catalog_track(translator->catalog, track)->kind == kind ? track : NONE;
-}
-
 /* On a declared track, async events are read as those of a thread are. */
 static void translate_async(struct translator *translator, struct event *event) {
-    event->track = declared_track(translator, TRACK_ASYNC);
+    event->track = translator_declared_track(translator, TRACK_ASYNC);
     if (event->track == NONE) {
         event->track = translator_thread(translator);
-        event->id = event_id_read(translator, true);
-    } else if (field_is_set(translator, FIELD_ECHO)) {
-        return;
+        event->id = translator_event_id(translator, true);
     } else if (event->kind == EVENT_ASYNC_INSTANT) {
         event->kind = EVENT_INSTANT;
         instant_scope_read(translator, event);
@@ -173,12 +156,19 @@ static void translate_async(struct translator *translator, struct event *event) 
     span_event_add(translator, event);
 }
 
+/* To Chromium, T is a step of an async span. To Perfetto, it is a thread's state. */
+static void translate_step_or_state(struct translator *translator, struct event *event) {
+    if (translator->present & (1U << FIELD_ID | 1U << FIELD_ID2) ||
+        !(translator->present & 1U << FIELD_DURATION)) {
+        translate_async(translator, event);
+    } else {
+        translate_thread_state(translator, event);
+    }
+}
+
 static void link_event_add(struct translator *translator, struct event *event,
                            enum link_role role) {
-    if (field_is_set(translator, FIELD_ECHO)) {
-        return;
-    }
-    struct link_end end = {.id = event_id_read(translator, true), .role = role};
+    struct link_end end = {.id = translator_event_id(translator, true), .role = role};
     event->track = translator_thread(translator);
     event->links = &end;
     event->link_count = 1;
@@ -203,7 +193,7 @@ static void translate_flow_end(struct translator *translator, struct event *even
 
 static void translate_object(struct translator *translator, struct event *event) {
     event->track = translator_thread(translator);
-    event->id = event_id_read(translator, false);
+    event->id = translator_event_id(translator, false);
     builder_add(translator->builder, event);
 }
 
@@ -241,60 +231,6 @@ static void translate_snapshot(struct translator *translator, struct event *even
     translate_object(translator, event);
 }
 
-/* Counters of one name are told apart by an id, and are then named as Perfetto names them. */
-static string_id counter_name(struct translator *translator, string_id name) {
-    struct json_token id = translator_field(translator, FIELD_ID);
-    if (id.kind == JSON_ABSENT) {
-        return name;
-    }
-    struct string_pool *strings = &translator->catalog->strings;
-    struct text *text = &translator->scratch;
-    text->count = 0;
-    text_append(text, string_text(strings, name), string_length(strings, name));
-    text_add(text, " id: ");
-    json_token_append(translator->text, id, text);
-    return string_intern(strings, text->items, text->count);
-}
-
-static bool counter_value_read(const struct translator *translator, const struct arg *given,
-                               struct arg *value) {
-    const struct string_pool *strings = &translator->catalog->strings;
-    *value = *given;
-    value->key = 0;
-    if (given->type == ARG_STRING) {
-        *value = json_number_to_arg(string_text(strings, given->text),
-                                    string_length(strings, given->text));
-        return value->type != ARG_NULL;
-    }
-    if (given->type == ARG_BOOL) {
-        value->type = ARG_INT;
-    }
-    return given->type != ARG_OBJECT && given->type != ARG_ARRAY;
-}
-
-static void translate_counter(struct translator *translator, struct event *event) {
-    track_id declared = declared_track(translator, TRACK_COUNTER);
-    track_id thread = translator->present & 1U << FIELD_TID ? translator_thread(translator) : NONE;
-    string_id name = counter_name(translator, event->name);
-    struct arg_list args = translator_values(translator, translator_field(translator, FIELD_ARGS));
-    for (size_t i = 0; i < args.count; i += arg_extent(&args.items[i])) {
-        struct sample sample = {.track = declared, .time_ns = event->time_ns};
-        if (!counter_value_read(translator, &args.items[i], &sample.value)) {
-            translator_warn(translator, PROBLEM_BAD_COUNTER);
-            continue;
-        }
-        if (declared == NONE) {
-            sample.track = catalog_counter(translator->catalog, translator_process(translator),
-                                           name, args.items[i].key);
-        }
-        struct track *track = catalog_track(translator->catalog, sample.track);
-        if (!track->category) {
-            track->category = event->category;
-        }
-        builder_add_sample(translator->builder, &sample, thread);
-    }
-}
-
 static const struct phase {
     void (*translate)(struct translator *translator, struct event *event);
     enum event_kind kind;
@@ -310,7 +246,7 @@ static const struct phase {
     ['e'] = {translate_async, EVENT_ASYNC_END},
     ['n'] = {translate_async, EVENT_ASYNC_INSTANT},
     ['S'] = {translate_async, EVENT_ASYNC_BEGIN},
-    ['T'] = {translate_async, EVENT_ASYNC_INSTANT},
+    ['T'] = {translate_step_or_state, EVENT_ASYNC_INSTANT},
     ['p'] = {translate_async, EVENT_ASYNC_INSTANT},
     ['F'] = {translate_async, EVENT_ASYNC_END},
     ['s'] = {translate_flow_start, EVENT_LINK},
@@ -319,10 +255,19 @@ static const struct phase {
     ['N'] = {translate_object, EVENT_OBJECT_CREATED},
     ['O'] = {translate_snapshot, EVENT_OBJECT_SNAPSHOT},
     ['D'] = {translate_object, EVENT_OBJECT_DELETED},
+    ['P'] = {.translate = translate_profile},
 };
 
 static void translate_event(struct translator *translator) {
     struct json_token given = translator_field(translator, FIELD_PHASE);
+    if (translator->present & (1U << FIELD_ECHO | 1U << FIELD_TRUE_PHASE)) {
+        if (field_is_set(translator, FIELD_ECHO)) {
+            return;
+        }
+        if (translator->present & 1U << FIELD_TRUE_PHASE) {
+            given = translator_field(translator, FIELD_TRUE_PHASE);
+        }
+    }
     uint8_t letter = given.length == 1 ? (uint8_t)translator->text[given.start] : 0;
     if (letter == 'M') {
         translate_metadata(translator);
@@ -340,7 +285,7 @@ static void translate_event(struct translator *translator) {
     event.kind = phase->kind;
     event.category = field_text(translator, FIELD_CATEGORY);
     event.name = field_text(translator, FIELD_NAME);
-    event.time_ns = field_time(translator, FIELD_TIME);
+    event.time_ns = translator_timestamp(translator, translator_field(translator, FIELD_TIME));
     if (event.time_ns == UNKNOWN) {
         translator_warn(translator, PROBLEM_NO_TIME);
         return;

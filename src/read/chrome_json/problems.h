@@ -9,6 +9,8 @@ enum problem {
     /* Each enum json_flaw is a problem too. */
     PROBLEM_CUT = JSON_FLAW_COUNT,
     PROBLEM_DAMAGED,
+    PROBLEM_TEXT_BEFORE,
+    PROBLEM_DECIMAL_COMMA,
     PROBLEM_NO_PHASE,
     PROBLEM_UNKNOWN_PHASE,
     PROBLEM_NO_TIME,

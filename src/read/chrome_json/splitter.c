@@ -2,13 +2,17 @@
  * that runs into the end of the batch is taken again from its start in the next one. */
 #include "read/chrome_json/splitter.h"
 
+#include "read/chrome_json/opening.h"
+
 #include <inttypes.h>
 
 enum {
     /* An object at the top that goes on this long without a field of an event is a wrapper. */
     WRAPPER_PROOF_BYTES = 64 << 10,
     /* With this many things that are no events, and no sign of a trace, the file is refused. */
-    MAX_ODDITIES = 10000
+    MAX_ODDITIES = 10000,
+    /* In one event. Each costs a scan of the event. */
+    MAX_DECIMAL_COMMAS = 256
 };
 
 enum piece {
@@ -64,6 +68,31 @@ static bool splitter_scan_fields(struct splitter *splitter, unsigned *seen) {
     return step == JSON_STEP_CLOSED;
 }
 
+/* Where a key should be, digits follow an integer and a comma: printf wrote "dur":4,25 in a locale
+ * with a decimal comma. Puts a point in its place. */
+static bool splitter_repair_decimal_comma(struct splitter *splitter) {
+    char *text = splitter->batch->buffer.text.items;
+    size_t comma = splitter->cursor.at - 1;
+    if (text[comma] != ',' || !json_is_digit(text[comma + 1])) {
+        return false;
+    }
+    size_t start = comma;
+    while (json_is_digit(text[start - 1])) {
+        start--;
+    }
+    char before = text[start - 1];
+    /* In 2,500,000 the commas part thousands. */
+    size_t end = json_skip_digits(text, comma + 1);
+    bool has_more_groups = text[end] == '.' || (text[end] == ',' && json_is_digit(text[end + 1]));
+    if (start == comma || has_more_groups ||
+        !(before == ':' || before == '-' || json_is_space(before))) {
+        return false;
+    }
+    text[comma] = '.';
+    splitter_note(splitter, PROBLEM_DECIMAL_COMMA, comma);
+    return true;
+}
+
 static void splitter_check_commas(struct splitter *splitter, size_t at) {
     bool is_checked = splitter->place == PLACE_LIST && !splitter->is_lost;
     if (is_checked && splitter->commas != splitter->has_event) {
@@ -92,6 +121,12 @@ static enum piece splitter_take_object(struct splitter *splitter) {
     size_t first_field = batch->fields.count;
     unsigned seen = 0;
     bool is_whole = splitter_scan_fields(splitter, &seen);
+    for (int i = 0; !is_whole && i < MAX_DECIMAL_COMMAS && splitter_repair_decimal_comma(splitter);
+         i++) {
+        splitter->cursor.at = start;
+        batch->fields.count = first_field;
+        is_whole = splitter_scan_fields(splitter, &seen);
+    }
     bool has_phase = seen & 1U << FIELD_PHASE;
     splitter->has_seen_trace |= has_phase;
     /* What is left of a damaged event may hold objects, which must not pass for events. */
@@ -284,7 +319,8 @@ static void splitter_load(struct splitter *splitter, struct batch *batch) {
     if (left + wanted > SPLITTER_MAX_EVENT_BYTES) {
         wanted = SPLITTER_MAX_EVENT_BYTES - left;
     }
-    uint64_t offset = splitter->batch ? splitter->batch->offset + cursor->at : 0;
+    uint64_t offset =
+        splitter->batch ? splitter->batch->offset + cursor->at : splitter->skipped_bytes;
     if (batch->buffer.text.capacity > 4 * (left + wanted)) {
         batch_free(batch);
     }
@@ -319,6 +355,17 @@ void splitter_start(struct splitter *splitter, struct input *input) {
     *splitter =
         (struct splitter){.input = input, .block_bytes = SPLITTER_BLOCK_BYTES, .cursor.text = ""};
     field_index_build(&splitter->fields);
+
+    size_t head_bytes;
+    const uint8_t *head = input_head(input, &head_bytes);
+    splitter->skipped_bytes = opening_other_output_bytes(head, head_bytes);
+    if (splitter->skipped_bytes) {
+        void *skipped = memory_allocate(splitter->skipped_bytes, 1);
+        input_read(input, skipped, splitter->skipped_bytes);
+        memory_free(skipped);
+        VECTOR_PUSH(&splitter->problems,
+                    (struct batch_problem){PROBLEM_TEXT_BEFORE, splitter->skipped_bytes});
+    }
 }
 
 bool splitter_fill(struct splitter *splitter, struct batch *batch) {

@@ -58,6 +58,7 @@ struct splitter {
     struct batch *batch; /* the latest one */
     struct json_cursor cursor;
     bool has_read_all;
+    size_t skipped_bytes; /* of other output, before the trace */
 
     enum splitter_place place;
     size_t wrapper_depth; /* open brackets, not counting the list's */

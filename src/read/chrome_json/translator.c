@@ -24,6 +24,7 @@ void translator_free(struct translator *translator) {
     map_free(&translator->processes_by_pid);
     map_free(&translator->fibers_by_tid);
     map_free(&translator->tracks_by_number);
+    v8_profiles_free(&translator->profiles);
     json_args_free(&translator->args);
     VECTOR_FREE(&translator->links);
     text_free(&translator->scratch);
@@ -54,7 +55,7 @@ static int64_t word_of_digits(const char *text, size_t count) {
 }
 
 /* 1 to 16 digits. */
-static int64_t short_number(const char *text, size_t count) {
+__attribute__((always_inline)) static inline int64_t short_number(const char *text, size_t count) {
     if (count <= WORD_DIGITS) {
         return word_of_digits(text, count);
     }
@@ -144,6 +145,23 @@ struct event_id translator_id(struct translator *translator, struct json_token t
     return id;
 }
 
+struct event_id translator_event_id(struct translator *translator, bool is_global) {
+    struct json_token token = translator_field(translator, FIELD_ID);
+    bool has_true_id = translator->present & 1U << FIELD_TRUE_ID;
+    struct json_token pair = translator_field(translator, has_true_id ? FIELD_TRUE_ID : FIELD_ID2);
+    if (pair.kind == JSON_OBJECT) {
+        token = translator_member(translator, pair, "local");
+        is_global = token.kind == JSON_ABSENT;
+        if (is_global) {
+            token = translator_member(translator, pair, "global");
+        }
+    }
+    struct event_id id = translator_id(translator, token);
+    id.is_global = is_global;
+    id.scope = translator_text(translator, translator_field(translator, FIELD_ID_SCOPE));
+    return id;
+}
+
 struct arg_list translator_values(struct translator *translator, struct json_token object) {
     struct json_args *args = &translator->args;
     if (object.kind == JSON_ABSENT || json_token_is(translator->text, object, "{}")) {
@@ -192,7 +210,16 @@ static track_id translator_find_thread(struct translator *translator) {
     return thread;
 }
 
+/* NONE unless the event names a thread or a fiber that was declared. */
+static track_id translator_named_thread(const struct translator *translator) {
+    track_id thread = translator_declared_track(translator, TRACK_THREAD);
+    return thread != NONE ? thread : translator_declared_track(translator, TRACK_FIBER);
+}
+
 track_id translator_thread(struct translator *translator) {
+    if (translator->present & 1U << FIELD_TRACK && translator_named_thread(translator) != NONE) {
+        return translator_named_thread(translator);
+    }
     uint64_t pid = spelling_of(translator, FIELD_PID);
     uint64_t tid = spelling_of(translator, FIELD_TID);
     if (!translator->has_last_thread || pid != translator->last_pid ||
@@ -212,4 +239,10 @@ track_id translator_numbered_track(const struct translator *translator, struct j
     }
     track_id track = map_get(&translator->tracks_by_number, value, 0);
     return track == MAP_ABSENT ? NONE : track;
+}
+
+track_id translator_declared_track(const struct translator *translator, enum track_kind kind) {
+    track_id track =
+        translator_numbered_track(translator, translator_field(translator, FIELD_TRACK));
+    return track != NONE && catalog_track(translator->catalog, track)->kind == kind ? track : NONE;
 }

@@ -1,209 +1,208 @@
 /* Reads .etch files: clean, crashed, live, cut or concatenated. docs/file-format.md has the layout.
- */
-#include "read/etch/live_file.h"
-#include "read/etch/replay.h"
+ *
+ * A session may be among the inputs more than once, as a trace and its snapshots. Its copies wait
+ * until the last input, and are then read as one. */
+#include "read/etch/file/live_file.h"
+#include "read/etch/file/opened_file.h"
+#include "read/etch/origin.h"
 #include "read/reader.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
+
+/* What is kept from one input to the next. */
+struct etch_inputs {
+    struct replay_commons commons;
+    struct reference_clock reference;
+    struct map copy_counts; /* by id, over the inputs that were previewed */
+    stream_vector waiting;
+    struct map waiting_index;                /* by id */
+    VECTOR(struct opened_file *) open_files; /* that the waiting streams lie in */
+};
+
+static struct etch_inputs *inputs_of(struct builder *builder) {
+    void **state = builder_reader_state(builder);
+    if (!*state) {
+        *state = memory_allocate(1, sizeof(struct etch_inputs));
+    }
+    return *state;
+}
 
 static bool sniff(const uint8_t *head, size_t length) {
     return length >= FILE_MAGIC_BYTES && has_file_magic(head);
 }
 
-static process_id process_of(struct builder *builder, const struct file_header *header) {
-    return catalog_process(builder_catalog(builder), (struct identity){.number = header->pid},
-                           header->process_instance);
+/* A child that never recorded, and the symbols that `record` adds, are of no process. */
+static bool is_of_process(const struct file_header *header) {
+    return header->state != FILE_UNUSED && !(header->flags & FILE_HAS_ONLY_DEFINITIONS);
 }
 
 static void expect_stream(struct builder *builder, const struct file_header *header) {
-    if (header_is_intact(header) && header_has_known_layout(header)) {
-        builder_expect_stream(builder, process_of(builder, header), header->stream_id);
+    if (header_is_intact(header) && header_has_known_layout(header) && is_of_process(header)) {
+        builder_expect_stream(builder, origin_process(builder, header), header->stream_id);
     }
 }
 
-static void preview(const uint8_t *head, size_t length, struct builder *builder) {
-    struct file_header header;
-    if (length >= sizeof header) {
-        memcpy(&header, head, sizeof header);
-        expect_stream(builder, &header);
+static void count_stream(struct map *counts, uint64_t stream_id) {
+    uint32_t *count = map_place(counts, stream_id, 0);
+    *count = *count == MAP_ABSENT ? 1 : *count + 1;
+}
+
+static uint32_t stream_count(const struct map *counts, uint64_t stream_id) {
+    uint32_t count = map_get(counts, stream_id, 0);
+    return count == MAP_ABSENT ? 0 : count;
+}
+
+static void list_streams_quietly(struct input *input, stream_vector *streams) {
+    struct error ignored; /* reading the input will meet it again */
+    int descriptor = input_seekable(input, &ignored);
+    if (descriptor < 0) {
+        return;
+    }
+    struct warnings repeated_later = {0};
+    struct stat status = {0};
+    fstat(descriptor, &status);
+    struct etch_file file = {descriptor, (uint64_t)status.st_size, "", .warnings = &repeated_later};
+    if (live_file_is_held(descriptor)) {
+        struct stream only = {0};
+        etch_file_read(&file, 0, &only.header, sizeof only.header);
+        VECTOR_PUSH(streams, only);
+    } else {
+        streams_index(&file, streams);
+    }
+    warnings_free(&repeated_later);
+}
+
+static void preview(struct input *input, struct builder *builder) {
+    stream_vector streams = {0};
+    if (!opened_file_list_kept_streams(input, builder, &streams)) {
+        list_streams_quietly(input, &streams);
+    }
+    for (size_t i = 0; i < streams.count; i++) {
+        expect_stream(builder, &streams.items[i].header);
+        count_stream(&inputs_of(builder)->copy_counts, streams.items[i].header.stream_id);
+        stream_free(&streams.items[i]);
+    }
+    VECTOR_FREE(&streams);
+}
+
+static void define_extension(const struct name_entry *entry, void *builder) {
+    const struct description *description = &entry->description;
+    if (entry->kind == ENTRY_EXTENSION && description->line <= entry->bytes - sizeof *entry) {
+        stacks_decoder_define(replay_commons_stacks(&inputs_of(builder)->commons, builder),
+                              description->types, entry + 1, description->line);
     }
 }
 
-/* The later of those that are whole, or NULL. */
-static const struct calibration *calibration_of(const struct file_header *header) {
-    const struct calibration *best = NULL;
-    for (size_t i = 0; i < COUNT_OF(header->calibrations); i++) {
-        const struct calibration *calibration = &header->calibrations[i];
-        if (calibration->check == calibration_check(calibration) && calibration->rate > 0 &&
-            calibration->rate < REPLAY_MOST_RATE && (!best || calibration->number > best->number)) {
-            best = calibration;
-        }
+static void keep_waiting(struct etch_inputs *inputs, struct stream *stream) {
+    uint32_t *index =
+        map_place(&inputs->waiting_index, stream->header.stream_id, stream->header.version);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)inputs->waiting.count;
+        VECTOR_PUSH(&inputs->waiting, *stream);
+    } else {
+        stream_merge(&inputs->waiting.items[*index], stream);
     }
-    return best;
 }
 
-static bool check_header(const struct etch_file *file, const struct stream *stream,
+/* Reads and frees each, or keeps it waiting. Returns whether any waits. */
+static bool take_streams(stream_vector *streams, bool is_in_archive, struct builder *builder,
                          struct error *error) {
-    const struct file_header *header = &stream->header;
-    char place[600];
-    snprintf(place, sizeof place, "%.512s: byte %" PRIu64, file->name, stream->offset);
-    if (file->size_bytes - stream->offset < sizeof *header) {
-        return error_set(error, "%s: the file ends inside the trace's header", place);
+    struct etch_inputs *inputs = inputs_of(builder);
+    struct map counts = {0};
+    for (size_t i = 0; i < streams->count; i++) {
+        count_stream(&counts, streams->items[i].header.stream_id);
     }
-    if (header->version > FILE_VERSION) {
-        return error_set(error,
-                         "%s: the trace has format version %" PRIu32 ", which is newer than this "
-                         "etch reads (%d); upgrade etch",
-                         place, header->version, FILE_VERSION);
+    bool has_waiting = false;
+    for (size_t i = 0; i < streams->count; i++) {
+        struct stream *stream = &streams->items[i];
+        uint64_t id = stream->header.stream_id;
+        uint32_t previewed = stream_count(&inputs->copy_counts, id);
+        bool may_have_copies =
+            stream_count(&counts, id) > 1 || previewed > 1 || (previewed == 0 && is_in_archive);
+        if (!origin_check(stream, error)) {
+            warnings_note(stream->file->warnings, "unreadable", "%s; that part was left out",
+                          error->message);
+        } else if (is_of_process(&stream->header) && may_have_copies) {
+            keep_waiting(inputs, stream);
+            has_waiting = true;
+            continue;
+        } else if (is_of_process(&stream->header)) {
+            origin_read_stream(stream, builder, &inputs->commons, &inputs->reference);
+        }
+        stream_free(stream);
     }
-    if (header->incompatible_features != 0) {
-        return error_set(error,
-                         "%s: the trace needs features (0x%" PRIx64 ") of a newer version of "
-                         "etch; upgrade etch",
-                         place, header->incompatible_features);
-    }
-    if (!header_has_known_layout(header) || !calibration_of(header)) {
-        return error_set(error, "%s: the trace's header is damaged", place);
-    }
-    return true;
+    map_free(&counts);
+    return has_waiting;
 }
 
-static void warn_of_header(const struct etch_file *file, const struct stream *stream) {
-    const struct file_header *header = &stream->header;
-    if (!header_is_intact(header)) {
-        etch_file_note_damage(file, stream->offset,
-                              "the header is damaged, so the process's pid or name may be wrong");
-    }
-    if (header->dropped_parts > 0) {
-        warnings_add(file->warnings, "dropped_ends", header->dropped_parts,
-                     "%s: %s ends or late values of recorded spans were dropped; a span that lost "
-                     "its end is incomplete",
-                     file->name, format_count((int64_t)(header->dropped_parts & INT64_MAX)).text);
-    }
-    if (header->missed_triggers > 0) {
-        warnings_add(file->warnings, "missed_triggers", header->missed_triggers,
-                     "%s: %s slow spans set off a trigger but got no snapshot of their own",
-                     file->name, format_count((int64_t)(header->missed_triggers & INT64_MAX)).text);
-    }
-}
-
-static void describe_origin(struct builder *builder, const struct stream *stream,
-                            process_id process_number) {
-    const struct file_header *header = &stream->header;
-    struct catalog *catalog = builder_catalog(builder);
-    struct process *process = &catalog->processes.items[process_number];
-    process->name = string_intern(&catalog->strings, header->process_name,
-                                  strnlen(header->process_name, sizeof header->process_name));
-    process->crashed = header->state == FILE_OPEN;
-
-    struct source *source = builder_source(builder);
-    enum source_state state = process->crashed ? SOURCE_CRASHED
-                              : stream->is_cut ? SOURCE_CUT
-                                               : SOURCE_CLEAN;
-    source->state = state > source->state ? state : source->state;
-    source->dropped += header->dropped;
-    if (header->wall_offset_ns > -TIME_LIMIT_NS && header->wall_offset_ns < TIME_LIMIT_NS) {
-        source->wall_offset_ns = header->wall_offset_ns;
-    }
-}
-
-static void read_stream(const struct etch_file *file, const struct stream *stream,
-                        struct builder *builder, struct generations *generations) {
-    struct replay replay = {
-        .file = file,
-        .stream = stream,
-        .calibration = *calibration_of(&stream->header),
-        .process = process_of(builder, &stream->header),
-        .builder = builder,
-        .generations = generations,
-    };
-    warn_of_header(file, stream);
-    describe_origin(builder, stream, replay.process);
-    if (!builder_begin_stream(builder, replay.process, stream->header.stream_id)) {
-        warnings_note(file->warnings, "same_session",
-                      "%s: this session was read already, perhaps as a snapshot; events that are "
-                      "in both count twice",
-                      file->name);
-    }
-    replay_stream(&replay);
-    if (stream->overwritten > replay.recovered) {
-        builder_source(builder)->overwritten += stream->overwritten - replay.recovered;
-    }
-}
-
-/* Fails only if no stream can be read. */
-static bool read_streams(const struct etch_file *file, struct builder *builder,
+/* Takes over the file. Fails only if no stream can be read. */
+static bool read_streams(struct opened_file *file, bool is_in_archive, struct builder *builder,
                          struct error *error) {
     stream_vector streams = {0};
-    streams_index(file, &streams);
+    opened_file_list_streams(file, &streams);
     size_t readable_count = 0;
     for (size_t i = 0; i < streams.count; i++) {
-        readable_count += check_header(file, &streams.items[i], error);
-        expect_stream(builder, &streams.items[i].header);
-    }
-    struct generations generations = {0};
-    for (size_t i = 0; readable_count > 0 && i < streams.count; i++) {
-        if (check_header(file, &streams.items[i], error)) {
-            read_stream(file, &streams.items[i], builder, &generations);
-        } else {
-            warnings_note(file->warnings, "unreadable", "%s; that part was left out",
-                          error->message);
+        struct stream *stream = &streams.items[i];
+        readable_count += origin_check(stream, error);
+        expect_stream(builder, &stream->header);
+        if (builder_wants_stack_samples(builder)) {
+            entries_visit(stream, define_extension, builder);
         }
     }
-    map_free(&generations.index);
-    VECTOR_FREE(&generations.firsts);
-    streams_free(&streams);
+    for (size_t i = 0; readable_count == 0 && i < streams.count; i++) {
+        stream_free(&streams.items[i]);
+    }
+    if (readable_count > 0 && take_streams(&streams, is_in_archive, builder, error)) {
+        VECTOR_PUSH(&inputs_of(builder)->open_files, file);
+    } else {
+        opened_file_close(file);
+    }
+    VECTOR_FREE(&streams);
     return readable_count > 0;
 }
 
-static bool read_descriptor(int descriptor, const char *name, struct builder *builder,
-                            struct error *error) {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0) {
-        return error_set(error, "%s: %s", name, strerror(errno));
-    }
-    struct etch_file file = {descriptor, (uint64_t)status.st_size, name, builder_warnings(builder)};
-    const struct string_pool *strings = &builder_catalog(builder)->strings;
-    uint64_t repaired_before = strings->repaired;
-    bool succeeded = read_streams(&file, builder, error);
-    uint64_t repaired = strings->repaired - repaired_before;
-    if (succeeded && repaired > 0) {
-        warnings_add(file.warnings, "bad_utf8", repaired,
+static void warn_of_repairs(struct builder *builder, const char *name, uint64_t repaired_before) {
+    uint64_t repaired = builder_catalog(builder)->strings.repaired - repaired_before;
+    if (repaired > 0) {
+        warnings_add(builder_warnings(builder), "bad_utf8", repaired,
                      "%s: %s texts are not UTF-8; their bad bytes were read as U+FFFD", name,
                      format_count((int64_t)repaired).text);
     }
-    return succeeded;
-}
-
-/* A lock on a closed trace is someone else's business. */
-static bool is_live(int descriptor) {
-    struct file_header header;
-    return pread(descriptor, &header, sizeof header, 0) == sizeof header &&
-           header_has_known_layout(&header) && header.state == FILE_OPEN &&
-           live_file_is_held(descriptor);
 }
 
 static bool read_etch(struct input *input, struct builder *builder, struct error *error) {
     const char *name = input_name(input);
-    int descriptor = input_seekable(input, error);
-    if (descriptor < 0) {
+    struct opened_file *file = opened_file_open(input, builder, error);
+    if (!file) {
         return false;
     }
-    if (!is_live(descriptor)) {
-        return read_descriptor(descriptor, name, builder, error);
+    uint64_t repaired_before = builder_catalog(builder)->strings.repaired;
+    bool succeeded = read_streams(file, input_is_member(input), builder, error);
+    if (succeeded) {
+        warn_of_repairs(builder, name, repaired_before);
     }
-    int copy = live_file_copy(descriptor, name, error);
-    if (copy < 0) {
-        return false;
-    }
-    builder_source(builder)->state = SOURCE_LIVE;
-    bool succeeded = read_descriptor(copy, name, builder, error);
-    close(copy);
     return succeeded;
 }
 
-const struct reader etch_reader = {"etch", sniff, read_etch, preview};
+static void finish(struct builder *builder) {
+    struct etch_inputs *inputs = inputs_of(builder);
+    for (size_t i = 0; i < inputs->waiting.count; i++) {
+        struct stream *stream = &inputs->waiting.items[i];
+        uint64_t repaired_before = builder_catalog(builder)->strings.repaired;
+        origin_read_stream(stream, builder, &inputs->commons, &inputs->reference);
+        warn_of_repairs(builder, stream->file->name, repaired_before);
+        stream_free(stream);
+    }
+    for (size_t i = 0; i < inputs->open_files.count; i++) {
+        opened_file_close(inputs->open_files.items[i]);
+    }
+    replay_commons_free(&inputs->commons);
+    map_free(&inputs->copy_counts);
+    map_free(&inputs->waiting_index);
+    VECTOR_FREE(&inputs->waiting);
+    VECTOR_FREE(&inputs->open_files);
+    memory_free(inputs);
+    *builder_reader_state(builder) = NULL;
+}
+
+const struct reader etch_reader = {"etch", sniff, read_etch, .preview = preview, .finish = finish};

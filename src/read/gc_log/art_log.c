@@ -1,18 +1,18 @@
 /* Reads the GC lines that ART and Dalvik write to logcat:
  *
  *     Explicit concurrent copying GC freed 707218(7042KB) AllocSpace objects, 25(4376B) LOS
- * objects, 39% free, 109MB/180MB, paused 25.184ms,86us total 158.793ms GC_CONCURRENT freed 612K, 4%
- * free 14020K/14600K, paused 3ms+6ms, total 48ms WaitForGcToComplete blocked Alloc on HeapTrim
- * for 12.407ms
+ *     objects, 39% free, 109MB/180MB, paused 25.184ms,86us total 158.793ms
+ *
+ *     GC_CONCURRENT freed 612K, 4% free 14020K/14600K, paused 3ms+6ms, total 48ms
+ *
+ *     WaitForGcToComplete blocked Alloc on HeapTrim for 12.407ms
  *
  * A line is written when its collection ends. It gives the pauses' lengths but not their places. */
-#include "read/gc_log/log_dialect.h"
 #include "read/gc_log/log_events.h"
 #include "read/gc_log/log_text.h"
 #include "read/gc_log/logcat_prefix.h"
 
 #define ART_MARKER " GC freed "
-#define DAY_NS (86400 * SECOND_NS)
 
 enum {
     MAX_PAUSES = 16
@@ -27,8 +27,9 @@ struct collection {
 
 struct art_log {
     struct builder *builder;
+    struct log_writer *writer;
     struct string_pool *strings;
-    struct logcat_prefix header; /* of the "long" format, for the line after it */
+    int64_t instance;
     int64_t latest_ns;
     int64_t years_ns;        /* added to dates, which have no year, after each New Year */
     struct map cycle_counts; /* by process */
@@ -119,7 +120,7 @@ static bool parse_art(struct art_log *log, const char *message, const char *mark
 
 /* "GC_FOR_ALLOC freed " */
 static const char *dalvik_message_start(const char *line) {
-    for (const char *at = line; (at = strstr(at, "GC_")); at++) {
+    for (const char *at = line; (at = find_text(at, "GC_")); at++) {
         if (starts_with(at + strspn(at, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), " freed ")) {
             return at;
         }
@@ -157,8 +158,8 @@ static bool parse_dalvik(struct art_log *log, const char *message, struct collec
     if (!take_text(&at, ", ") || !take_heap(&at, cycle)) {
         return false;
     }
-    if (starts_with(at, "external ") && strstr(at, "paused ")) {
-        at = strstr(at, "paused ");
+    if (starts_with(at, "external ") && find_text(at, "paused ")) {
+        at = find_text(at, "paused ");
     }
     return take_pauses(&at, "+", collection) &&
            (!*at || (take_text(&at, ", total ") && take_duration(&at, &cycle->time.duration_ns)));
@@ -166,30 +167,34 @@ static bool parse_dalvik(struct art_log *log, const char *message, struct collec
 
 /* Only an allocation that waits is a stall: a collector's own thread may wait too. */
 static const char *stall_message_start(const char *line, const char **runtime) {
-    const char *message = strstr(line, "WaitForGcToComplete blocked ");
+    const char *message = find_text(line, "WaitForGcToComplete blocked ");
     if (message) {
         *runtime = "art";
-        return strstr(message, "blocked Alloc on ") || strstr(message, "cause Alloc") ? message
-                                                                                      : NULL;
+        return find_text(message, "blocked Alloc on ") || find_text(message, "cause Alloc")
+                   ? message
+                   : NULL;
     }
     *runtime = "dalvik";
-    return strstr(line, "WAIT_FOR_CONCURRENT_GC blocked ");
+    return find_text(line, "WAIT_FOR_CONCURRENT_GC blocked ");
+}
+
+static bool is_new_year(int64_t before_ns, int64_t after_ns) {
+    return before_ns - after_ns > 300 * DAY_NS && before_ns - after_ns < 366 * DAY_NS;
 }
 
 /* Where and when a line was written. */
-struct origin {
+struct place {
     struct log_collector collector;
     track_id thread;
     int64_t time_ns;
     bool is_timed;
 };
 
-static struct origin origin_of(struct art_log *log, struct logcat_prefix prefix,
-                               const char *runtime) {
+static struct place place_of(struct art_log *log, struct logcat_prefix prefix,
+                             const char *runtime) {
     struct catalog *catalog = builder_catalog(log->builder);
     bool is_timed = prefix.time_ns != UNKNOWN;
-    if (is_timed && prefix.time_ns + log->years_ns < log->latest_ns - 300 * DAY_NS &&
-        prefix.time_ns + log->years_ns > log->latest_ns - 366 * DAY_NS) {
+    if (is_timed && is_new_year(log->latest_ns, prefix.time_ns + log->years_ns)) {
         log->years_ns += 366 * DAY_NS;
     }
     log->latest_ns = is_timed ? prefix.time_ns + log->years_ns : log->latest_ns + 1;
@@ -199,57 +204,77 @@ static struct origin origin_of(struct art_log *log, struct logcat_prefix prefix,
         pid = (struct identity){.text = string_intern_text(log->strings, runtime)};
     }
     struct log_collector collector = {
-        .builder = log->builder,
+        .writer = log->writer,
         .process = catalog_process(catalog, pid, 0),
-        .name = runtime,
-        .instance = (int64_t)catalog->sources.count,
+        .name = log_intern_text(log->writer, runtime),
+        .instance = log->instance,
         .flags = GC_SAMPLED | GC_PARTIAL | (is_timed ? 0 : GC_UNTIMED) | (pid.text ? GC_NO_PID : 0),
     };
     track_id thread =
         prefix.tid == UNKNOWN
             ? log_thread(&collector, "gc")
             : catalog_thread(catalog, collector.process, (struct identity){.number = prefix.tid});
-    return (struct origin){collector, thread, log->latest_ns, is_timed};
+    return (struct place){collector, thread, log->latest_ns, is_timed};
+}
+
+/* These collections run on the thread whose allocation failed, which waits for all of it. */
+static bool blocks_allocation(const char *cause) {
+    static const char *const causes[] = {"Alloc", "NativeAllocBlocking", "GC_FOR_ALLOC",
+                                         "GC_FOR_MALLOC", "GC_BEFORE_OOM"};
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        if (strcmp(cause, causes[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void add_collection(struct art_log *log, struct logcat_prefix prefix,
                            struct collection *collection) {
-    struct origin origin = origin_of(log, prefix, collection->runtime);
+    struct place place = place_of(log, prefix, collection->runtime);
     struct log_cycle *cycle = &collection->cycle;
-    uint32_t *count = map_place(&log->cycle_counts, origin.collector.process, 0);
+    uint32_t *count = map_place(&log->cycle_counts, place.collector.process, 0);
     *count = *count == MAP_ABSENT ? 1 : *count + 1;
     cycle->id = *count;
-    cycle->time.line_ns = origin.time_ns;
-    if (origin.is_timed && cycle->time.duration_ns != UNKNOWN) {
-        cycle->time.start_ns = origin.time_ns - cycle->time.duration_ns;
+    cycle->time.line_ns = place.time_ns;
+    if (place.is_timed && cycle->time.duration_ns != UNKNOWN) {
+        cycle->time.start_ns = place.time_ns - cycle->time.duration_ns;
     }
-    log_add_cycle(&origin.collector, origin.thread, cycle);
+    log_add_cycle(&place.collector, place.thread, cycle);
+    int64_t unpaused_ns = cycle->time.duration_ns == UNKNOWN ? 0 : cycle->time.duration_ns;
     for (size_t i = 0; i < collection->pause_count; i++) {
+        unpaused_ns -= collection->pauses_ns[i];
         struct log_work pause = {
             .is_pause = true,
-            .time = {origin.time_ns, UNKNOWN, collection->pauses_ns[i]},
-            .cpu_ns = UNKNOWN,
+            .time = {place.time_ns, UNKNOWN, collection->pauses_ns[i]},
         };
-        log_add_work(&origin.collector, origin.thread, cycle, &pause);
+        log_add_work(&place.collector, place.thread, cycle, &pause);
+    }
+    if (unpaused_ns > 0 && blocks_allocation(string_text(log->strings, cycle->cause))) {
+        struct log_work stall = {
+            .work = GC_WORK_STALL,
+            .label = log_intern_text(log->writer, "blocking collection"),
+            .time = {place.time_ns, UNKNOWN, unpaused_ns},
+        };
+        log_add_work(&place.collector, place.thread, cycle, &stall);
     }
 }
 
 static bool add_stall(struct art_log *log, struct logcat_prefix prefix, const char *message,
                       const char *runtime) {
-    const char *at = strstr(message, " for ");
-    at = at ? at + strlen(" for ") : strstr(message, " blocked ") + strlen(" blocked ");
+    const char *at = find_text(message, " for ");
+    at = at ? at + strlen(" for ") : find_text(message, " blocked ") + strlen(" blocked ");
     int64_t duration_ns;
     if (!take_duration(&at, &duration_ns)) {
         return false;
     }
-    struct origin origin = origin_of(log, prefix, runtime);
+    struct place place = place_of(log, prefix, runtime);
     struct log_work stall = {
         .work = GC_WORK_STALL,
         .label = string_intern(log->strings, message, strcspn(message, " ")),
-        .time = {origin.time_ns, UNKNOWN, duration_ns},
-        .cpu_ns = UNKNOWN,
+        .time = {place.time_ns, UNKNOWN, duration_ns},
     };
-    log_add_work(&origin.collector, origin.thread, NULL, &stall);
+    log_add_work(&place.collector, place.thread, NULL, &stall);
     return true;
 }
 
@@ -260,20 +285,42 @@ static struct logcat_prefix prefix_of(const char *line, const char *message,
 
 /* An app may log " GC freed " in words of its own. */
 static const char *art_marker(const char *line) {
-    const char *marker = strstr(line, ART_MARKER);
-    return marker && (strstr(marker, " AllocSpace") || art_message_start(line, marker)) ? marker
-                                                                                        : NULL;
+    const char *marker = find_text(line, ART_MARKER);
+    return marker && (find_text(marker, " AllocSpace") || art_message_start(line, marker)) ? marker
+                                                                                           : NULL;
 }
 
-static enum line_verdict read_line(void *state, const char *line) {
-    struct art_log *log = state;
-    struct logcat_prefix header = log->header;
-    log->header =
-        starts_with(line, "[ ") ? logcat_prefix_read(line, line + strlen(line)) : no_prefix;
-    if (!strstr(line, "GC") && !strstr(line, "Gc")) {
-        return LINE_OTHER;
+/* Returns where the message starts, or the line if that is not clear; NULL if it has none. */
+static const char *message_start(const char *line) {
+    if (!find_text(line, "GC") && !find_text(line, "Gc")) {
+        return NULL;
     }
+    const char *marker = art_marker(line);
+    const char *message = marker ? art_message_start(line, marker) : dalvik_message_start(line);
+    const char *runtime;
+    if (marker || message) {
+        return message ? message : line;
+    }
+    return stall_message_start(line, &runtime);
+}
 
+/* The "long" format has a line of its own before each message. */
+static bool is_header(const char *line) {
+    return starts_with(line, "[ ") && is_digit(line[2]);
+}
+
+static enum line_claim recognise(const char *line, struct line_mark *mark) {
+    const char *message = message_start(line);
+    if (!message && !is_header(line)) {
+        return LINE_FOREIGN;
+    }
+    mark->start = line;
+    mark->time_ns = logcat_prefix_read(line, message ? message : line + strlen(line)).time_ns;
+    mark->traits = message ? LINE_TELLS : LINE_TRANSIENT;
+    return message ? LINE_OWN : LINE_PERHAPS_OWN;
+}
+
+static bool read_line(struct art_log *log, const char *line, struct logcat_prefix header) {
     struct collection collection = {.cycle = log_cycle_create(0, 0)};
     const char *marker = art_marker(line);
     const char *message = marker ? art_message_start(line, marker) : dalvik_message_start(line);
@@ -283,35 +330,49 @@ static enum line_verdict read_line(void *state, const char *line) {
         if (is_parsed) {
             add_collection(log, prefix_of(line, message, header), &collection);
         }
-        return is_parsed ? LINE_READ : LINE_UNREADABLE;
+        return is_parsed;
     }
     const char *runtime;
     message = stall_message_start(line, &runtime);
-    if (!message) {
-        return LINE_OTHER;
+    return message && add_stall(log, prefix_of(line, message, header), message, runtime);
+}
+
+/* Dates with no year are sorted January first. After a New Year, the log begins in the middle. */
+static size_t oldest_line(const struct log_run *run) {
+    for (size_t i = 1; i < run->line_count && run->lines[0].time_ns != UNKNOWN; i++) {
+        if (is_new_year(run->lines[i].time_ns, run->lines[i - 1].time_ns)) {
+            return i;
+        }
     }
-    return add_stall(log, prefix_of(line, message, header), message, runtime) ? LINE_READ
-                                                                              : LINE_UNREADABLE;
+    return 0;
 }
 
-static bool claims(const char *line) {
-    const char *runtime;
-    return art_marker(line) || dalvik_message_start(line) || stall_message_start(line, &runtime) ||
-           starts_with(line, "--------- beginning of ");
+static void read_run(const struct log_run *run) {
+    struct catalog *catalog = builder_catalog(run->builder);
+    struct art_log log = {
+        .builder = run->builder,
+        .writer = log_writer_create(run->builder),
+        .strings = &catalog->strings,
+        .instance = run->lines->file + INT64_C(1),
+    };
+    struct logcat_prefix header = no_prefix;
+    size_t first = oldest_line(run);
+    for (size_t i = 0; i < run->line_count; i++) {
+        const struct log_line *line = &run->lines[(first + i) % run->line_count];
+        if (line->traits & LINE_TRANSIENT) {
+            header = logcat_prefix_read(line->text, line->text + strlen(line->text));
+        } else if (!read_line(&log, line->text, header)) {
+            log_warn_unreadable(run, line);
+        }
+    }
+    log_writer_finish(log.writer);
+    map_free(&log.cycle_counts);
 }
 
-static void *begin(struct builder *builder) {
-    struct art_log *log = memory_allocate(1, sizeof *log);
-    log->builder = builder;
-    log->strings = &builder_catalog(builder)->strings;
-    log->header = no_prefix;
-    return log;
-}
-
-static void end(void *state) {
-    struct art_log *log = state;
-    map_free(&log->cycle_counts);
-    memory_free(log);
-}
-
-const struct log_dialect art_log_dialect = {"art-log", claims, begin, read_line, end};
+const struct log_dialect art_log_dialect = {
+    .format = "art-log",
+    .how_to_log = "Android (adb logcat)",
+    .is_shared = true,
+    .recognise = recognise,
+    .read = read_run,
+};

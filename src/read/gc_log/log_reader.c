@@ -1,165 +1,118 @@
 /* Reads text logs that hold GC lines among any others.
  *
  * Any amount of other text may come before the first GC line, so the head of a file cannot always
- * tell whose log it is. Every line is therefore offered to every dialect, and a file in which none
- * finds anything is refused at its end. */
-#include "read/gc_log/log_dialect.h"
+ * tell whose log it is. Any text is therefore taken, and refused at its end if it had no GC line.
+ * One run may be spread over several files, so no event is made until all have been read. */
+#include "read/gc_log/saved/runs.h"
 #include "read/reader.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum {
-    /* No GC line comes near this; the rest of a longer line is passed over. */
-    MAX_LINE_BYTES = 4096,
-    BLOCK_BYTES = 64 << 10,
-    SHOWN_LINE_BYTES = 200,
-    ESCAPE = 0x1b,
+    SHOWN_BYTES = 30
 };
 
-static const struct log_dialect *const dialects[] = {&jvm_log_dialect, &art_log_dialect};
+static const struct log_dialect *const dialects[] = {
+    &jvm_log_dialect,  &java8_log_dialect,   &go_log_dialect,
+    &node_log_dialect, &cpython_log_dialect, &art_log_dialect,
+};
 
-/* Cuts bytes into lines, without the colours and control characters that a console adds. */
-struct line_splitter {
-    char line[MAX_LINE_BYTES + 1];
+struct log_file {
+    const char *format;
+    bool is_cut;
+};
+
+struct gathered_logs {
+    struct log_store store;
+    VECTOR(struct log_file) files;
+    VECTOR(const char *) file_names;
+};
+
+static struct log_store empty_store(void) {
+    return (struct log_store){.dialects = dialects, .dialect_count = COUNT_OF(dialects)};
+}
+
+static bool sniff(const uint8_t *head, size_t length) {
+    struct log_store store = empty_store();
+    return log_store_would_keep(&store, head, length);
+}
+
+/* A log that was truncated under its writer starts with zeroes, perhaps for longer than the head.
+ */
+static bool is_text(const uint8_t *head, size_t length) {
+    size_t start = 0;
+    while (start < length && head[start] == 0) {
+        start++;
+    }
+    return start == length ? length == INPUT_HEAD_BYTES : !memchr(head + start, 0, length - start);
+}
+
+/* Shows the start of the text, and what could have been read. */
+static bool refuse(const struct input *input, struct error *error) {
     size_t length;
-    uint64_t number;
-    bool is_in_colour;
-    bool follows_return;
-    void (*take)(void *context, const char *line, uint64_t number);
-    void *context;
-};
-
-struct log {
-    const char *name;
-    struct builder *builder;
-    void *states[COUNT_OF(dialects)];
-    const char *format; /* of the first dialect that found a line; or NULL */
-    bool has_legacy_jvm_line;
-};
-
-static void splitter_end_line(struct line_splitter *splitter) {
-    while (splitter->length && splitter->line[splitter->length - 1] == ' ') {
-        splitter->length--;
+    const uint8_t *head = input_head(input, &length);
+    size_t shown = 0;
+    while (shown < length && shown < SHOWN_BYTES && head[shown] >= ' ' && head[shown] <= '~') {
+        shown++;
     }
-    splitter->line[splitter->length] = '\0';
-    splitter->number++;
-    if (splitter->length) {
-        splitter->take(splitter->context, splitter->line, splitter->number);
+    struct text message = {0};
+    if (shown > 0) {
+        text_format(&message, " (it starts with \"%.*s\")", (int)shown, (const char *)head);
     }
-    splitter->length = 0;
-    splitter->is_in_colour = false;
-}
-
-/* Lines that were copied from a web page have these in place of spaces. */
-static bool ends_no_break_space(const struct line_splitter *splitter, uint8_t byte) {
-    return byte == 0xa0 && splitter->length && splitter->line[splitter->length - 1] == '\xc2';
-}
-
-static void splitter_feed(struct line_splitter *splitter, const uint8_t *bytes, size_t length) {
-    for (size_t i = 0; i < length; i++) {
-        uint8_t byte = bytes[i] == '\t' ? ' ' : bytes[i];
-        if (byte == '\r' || (byte == '\n' && !splitter->follows_return)) {
-            splitter_end_line(splitter);
-        } else if (byte == ESCAPE || splitter->is_in_colour) {
-            splitter->is_in_colour = byte != 'm';
-        } else if (ends_no_break_space(splitter, byte)) {
-            splitter->line[splitter->length - 1] = ' ';
-        } else if (byte >= ' ' && splitter->length < MAX_LINE_BYTES) {
-            splitter->line[splitter->length++] = (char)byte;
-        }
-        splitter->follows_return = byte == '\r';
-    }
-}
-
-/* Java 8 and earlier: "[GC (Allocation Failure) ...". */
-static bool is_legacy_jvm_line(const char *line) {
-    return strstr(line, "[GC (") || strstr(line, "[Full GC ") || strstr(line, "[GC pause ");
-}
-
-static void log_take_line(void *context, const char *line, uint64_t number) {
-    struct log *log = context;
+    text_add(&message, "; etch reads .etch, Chrome JSON, Perfetto protobuf, and the GC logs of ");
     for (size_t i = 0; i < COUNT_OF(dialects); i++) {
-        enum line_verdict verdict = dialects[i]->read_line(log->states[i], line);
-        if (verdict == LINE_UNREADABLE) {
-            warnings_note(builder_warnings(log->builder), "gc_line_unreadable",
-                          "%s: line %" PRIu64 ": a GC line cannot be read, and is left out: %.*s",
-                          log->name, number, SHOWN_LINE_BYTES, line);
-        }
-        if (verdict != LINE_OTHER) {
-            log->format = log->format ? log->format : dialects[i]->format;
-            return;
+        const char *separator = i + 1 < COUNT_OF(dialects) ? ", " : " and ";
+        text_format(&message, "%s%s", i ? separator : "", dialects[i]->how_to_log);
+    }
+    error_set(error, "%s: not a trace%s", input_name(input), text_string(&message));
+    text_free(&message);
+    return false;
+}
+
+static bool gather(void **gathered, struct input *input, struct error *error) {
+    struct gathered_logs *logs = *gathered;
+    if (!logs) {
+        logs = *gathered = memory_allocate(1, sizeof *logs);
+        logs->store = empty_store();
+    }
+    struct log_store *store = &logs->store;
+    size_t added = log_store_read(store, input, (uint32_t)logs->files.count);
+    if (added == 0) {
+        return refuse(input, error);
+    }
+    const char *format = store->streams.items[store->streams.count - added].dialect->format;
+    VECTOR_PUSH(&logs->files, (struct log_file){format, input_damage(input) != NULL});
+    const char *name = input_name(input);
+    VECTOR_PUSH(&logs->file_names,
+                string_text(&store->names, string_intern_text(&store->names, name)));
+    return true;
+}
+
+/* All the events go to the last file's source. */
+static void add_gathered(void *gathered, struct builder *builder) {
+    struct gathered_logs *logs = gathered;
+    size_t count = logs->files.count;
+    for (size_t i = 0; i < count; i++) {
+        builder_begin_source(builder, logs->file_names.items[i], logs->files.items[i].format);
+        builder_source(builder)->state = logs->files.items[i].is_cut ? SOURCE_CUT : SOURCE_CLEAN;
+        if (i + 1 < count) {
+            builder_end_source(builder);
         }
     }
-    if (!log->format && is_legacy_jvm_line(line)) {
-        log->has_legacy_jvm_line = true;
+    runs_read(&logs->store, logs->file_names.items, builder);
+    log_store_free(&logs->store);
+    VECTOR_FREE(&logs->files);
+    VECTOR_FREE(&logs->file_names);
+    memory_free(logs);
+    if (count) {
+        builder_end_source(builder);
     }
 }
 
-static bool log_read(struct input *input, struct builder *builder, struct error *error) {
-    struct log log = {.name = input_name(input), .builder = builder};
-    for (size_t i = 0; i < COUNT_OF(dialects); i++) {
-        log.states[i] = dialects[i]->begin(builder);
-    }
-    struct line_splitter splitter = {.take = log_take_line, .context = &log};
-    uint8_t *block = memory_allocate(BLOCK_BYTES, 1);
-    for (size_t length; (length = input_read(input, block, BLOCK_BYTES)) > 0;) {
-        splitter_feed(&splitter, block, length);
-    }
-    splitter_end_line(&splitter);
-    memory_free(block);
-    for (size_t i = 0; i < COUNT_OF(dialects); i++) {
-        dialects[i]->end(log.states[i]);
-    }
-
-    if (log.format) {
-        builder_source(builder)->format = log.format;
-        return true;
-    }
-    if (log.has_legacy_jvm_line) {
-        return error_set(error,
-                         "%s: this GC log is in the format of Java 8 and earlier, which etch does "
-                         "not read; from Java 9 on, log with -Xlog:gc*",
-                         log.name);
-    }
-    return error_set(error,
-                     "%s: not a trace: it is text, and none of its lines is a GC line of the JVM "
-                     "(-Xlog:gc) or of Android (logcat)",
-                     log.name);
-}
-
-struct sniff {
-    bool (*claims)(const char *line);
-    bool is_claimed;
+const struct reader gc_log_reader = {
+    .format = "gc-log",
+    .sniff = sniff,
+    .sniff_loosely = is_text,
+    .gather = gather,
+    .add_gathered = add_gathered,
 };
-
-static void sniff_take_line(void *context, const char *line, uint64_t number) {
-    (void)number;
-    struct sniff *sniff = context;
-    sniff->is_claimed = sniff->is_claimed || sniff->claims(line);
-}
-
-static bool head_has_line(const uint8_t *head, size_t length, bool (*claims)(const char *line)) {
-    struct sniff sniff = {.claims = claims};
-    struct line_splitter splitter = {.take = sniff_take_line, .context = &sniff};
-    splitter_feed(&splitter, head, length);
-    splitter_end_line(&splitter);
-    return sniff.is_claimed;
-}
-
-static bool jvm_log_sniff(const uint8_t *head, size_t length) {
-    return head_has_line(head, length, jvm_log_dialect.claims) ||
-           head_has_line(head, length, is_legacy_jvm_line);
-}
-
-/* Being the last reader, this one also takes lines of text that go on past the head. */
-static bool art_log_sniff(const uint8_t *head, size_t length) {
-    bool is_long_text =
-        length == INPUT_HEAD_BYTES && !memchr(head, '\0', length) && memchr(head, '\n', length);
-    return is_long_text || head_has_line(head, length, art_log_dialect.claims);
-}
-
-const struct reader jvm_log_reader = {
-    .format = "jvm-log", .sniff = jvm_log_sniff, .read = log_read};
-const struct reader art_log_reader = {
-    .format = "art-log", .sniff = art_log_sniff, .read = log_read};

@@ -1,67 +1,82 @@
 /* Numbers, units and dates in GC logs. Nothing here depends on the locale. */
 #include "read/gc_log/log_text.h"
 
-#include "base/decimal.h"
 #include "base/memory.h"
 
 #include <time.h>
 
-#define DIGITS "0123456789"
-#define YEAR_NS (366 * INT64_C(86400) * SECOND_NS)
+#define YEAR_NS (366 * DAY_NS)
 
-bool take_text(const char **at, const char *text) {
-    if (!starts_with(*at, text)) {
-        return false;
-    }
-    *at += strlen(text);
-    return true;
-}
+enum {
+    MOST_DIGITS = 19
+};
 
 bool take_count(const char **at, int64_t *count) {
-    size_t length = strspn(*at, DIGITS);
-    if (length == 0 || !decimal_to_integer(*at, length, count)) {
+    const char *next = *at;
+    uint64_t value = 0;
+    for (; is_digit(*next); next++) {
+        value = value * 10 + (uint64_t)(*next - '0');
+    }
+    if (next == *at || next - *at > MOST_DIGITS || value > INT64_MAX) {
         return false;
     }
-    *at += length;
+    *count = (int64_t)value;
+    *at = next;
     return true;
-}
-
-static size_t number_length(const char *text) {
-    size_t whole = strspn(text, DIGITS);
-    bool has_fraction =
-        whole && (text[whole] == '.' || text[whole] == ',') && is_digit(text[whole + 1]);
-    return has_fraction ? whole + 1 + strspn(text + whole + 1, DIGITS) : whole;
 }
 
 bool take_scaled(const char **at, int scale, int64_t *value) {
-    char number[40];
-    size_t length = number_length(*at);
-    if (length == 0 || length > sizeof number) {
+    static const int64_t powers[] = {1,      10,      100,      1000,      10000,
+                                     100000, 1000000, 10000000, 100000000, 1000000000};
+    const char *next = *at;
+    int64_t whole;
+    if (!take_count(&next, &whole) || __builtin_mul_overflow(whole, powers[scale], &whole)) {
         return false;
     }
-    memcpy(number, *at, length);
-    char *comma = memchr(number, ',', length);
-    if (comma) {
-        *comma = '.';
+    next += (*next == '.' || *next == ',') && is_digit(next[1]);
+    int64_t fraction = 0;
+    for (; scale > 0 && is_digit(*next); scale--) {
+        fraction = fraction * 10 + (*next++ - '0');
     }
-    if (!decimal_to_scaled(number, length, scale, value) || *value == INT64_MAX) {
+    fraction = fraction * powers[scale] + (*next >= '5' && *next <= '9');
+    if (whole > INT64_MAX - fraction) {
         return false;
     }
-    *at += length;
+    *value = whole + fraction;
+    *at = skip_digits(next);
     return true;
+}
+
+static bool take_time_span(const char **at, int scale, int64_t *ns) {
+    const char *next = *at;
+    int64_t value;
+    if (!take_scaled(&next, scale, &value) || value > YEAR_NS) {
+        return false;
+    }
+    *ns = value;
+    *at = next;
+    return true;
+}
+
+bool take_seconds(const char **at, int64_t *ns) {
+    return take_time_span(at, 9, ns);
+}
+
+bool take_milliseconds(const char **at, int64_t *ns) {
+    return take_time_span(at, 6, ns);
 }
 
 bool take_duration(const char **at, int64_t *ns) {
     static const struct {
         const char *name;
         int scale;
-    } units[] = {{"ns", 0}, {"us", 3}, {"\xc2\xb5s", 3}, {"ms", 6}, {"s", 9}};
+    } units[] = {{"ms", 6}, {"s", 9}, {"ns", 0}, {"us", 3}, {"\xc2\xb5s", 3}};
 
-    const char *after = *at + number_length(*at);
+    const char *after = skip_number(*at);
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         const char *number = *at;
         if (take_text(&after, units[i].name)) {
-            if (!take_scaled(&number, units[i].scale, ns) || *ns > YEAR_NS) {
+            if (!take_time_span(&number, units[i].scale, ns)) {
                 return false;
             }
             *at = after;
@@ -76,27 +91,40 @@ bool take_duration(const char **at, int64_t *ns) {
     return false;
 }
 
-bool take_size(const char **at, int64_t *bytes) {
-    static const char units[] = "BKMGT";
+/* A number with up to three places, times two to the `shift`. */
+static bool take_shifted(const char **at, int shift, int64_t *bytes) {
     const char *next = *at;
-    int64_t count;
-    if (!take_count(&next, &count) || !*next || !strchr(units, *next)) {
+    int64_t thousandths;
+    if (!take_scaled(&next, 3, &thousandths) || thousandths / 1000 > (INT64_MAX / 2) >> shift) {
         return false;
     }
-    int shift = 10 * (int)(strchr(units, *next) - units);
-    if (count > (INT64_MAX / 2) >> shift) {
-        return false;
-    }
-    next += shift && next[1] == 'B' ? 2 : 1;
-    *bytes = count << shift;
+    *bytes = (thousandths / 1000 << shift) + (thousandths % 1000 << shift) / 1000;
     *at = next;
     return true;
+}
+
+bool take_size(const char **at, int64_t *bytes) {
+    static const char units[] = "BKMGT";
+    const char *unit = skip_number(*at);
+    int power = 0;
+    while (units[power] && units[power] != *unit) {
+        power++;
+    }
+    if (!units[power] || !take_shifted(at, 10 * power, bytes)) {
+        return false;
+    }
+    *at += power && unit[1] == 'B' ? 2 : 1;
+    return true;
+}
+
+bool take_mebibytes(const char **at, int64_t *bytes) {
+    return take_shifted(at, 20, bytes);
 }
 
 static bool take_field(const char **at, size_t digits, const char *after, int *field) {
     const char *next = *at;
     int64_t value;
-    if (strspn(next, DIGITS) != digits || !take_count(&next, &value) || !take_text(&next, after)) {
+    if (!take_count(&next, &value) || next != *at + digits || !take_text(&next, after)) {
         return false;
     }
     *field = (int)value;
@@ -104,34 +132,56 @@ static bool take_field(const char **at, size_t digits, const char *after, int *f
     return true;
 }
 
-/* The seconds by which a zone such as "+0100" is ahead; 0 if there is none. */
+/* The seconds by which a zone such as "+0100" or "+01:00" is ahead; 0 if there is none. */
 static int64_t take_zone(const char **at) {
-    const char *next = *at + (**at != '\0');
-    int zone;
-    if ((**at != '+' && **at != '-') || !take_field(&next, 4, "", &zone)) {
+    if (**at != '+' && **at != '-') {
         return 0;
     }
-    int64_t seconds = zone / 100 * 3600 + zone % 100 * 60;
+    const char *next = *at + 1;
+    int hours;
+    int minutes;
+    if (take_field(&next, 4, "", &hours)) {
+        minutes = hours % 100;
+        hours /= 100;
+    } else if (!take_field(&next, 2, ":", &hours) || !take_field(&next, 2, "", &minutes)) {
+        return 0;
+    }
+    int64_t seconds = hours * 3600 + minutes * 60;
     bool is_behind = **at == '-';
     *at = next;
     return is_behind ? -seconds : seconds;
 }
 
+/* timegm() takes a lock and most of a line's time, and line after line has the same date. */
+static int64_t midnight_seconds(int year, int month, int day) {
+    static _Thread_local int latest_date;
+    static _Thread_local int64_t latest_seconds;
+    int date = (year * 100 + month) * 100 + day;
+    if (date != latest_date) {
+        struct tm midnight = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
+        latest_date = date;
+        latest_seconds = timegm(&midnight);
+    }
+    return latest_seconds;
+}
+
 bool take_date_and_time(const char **at, int64_t *ns) {
     const char *next = *at;
-    struct tm date = {.tm_year = 2000};
+    int year = 2000;
+    int month;
+    int day;
+    int hour;
+    int minute;
     int64_t seconds_ns;
-    take_field(&next, 4, "-", &date.tm_year);
-    if (!take_field(&next, 2, "-", &date.tm_mon) || !take_field(&next, 2, "", &date.tm_mday) ||
-        !(take_text(&next, "T") || take_text(&next, " ")) ||
-        !take_field(&next, 2, ":", &date.tm_hour) || !take_field(&next, 2, ":", &date.tm_min) ||
-        !take_scaled(&next, 9, &seconds_ns) || seconds_ns > 61 * SECOND_NS || date.tm_year < 1970 ||
-        date.tm_year > 2100) {
+    take_field(&next, 4, "-", &year);
+    if (!take_field(&next, 2, "-", &month) || !take_field(&next, 2, "", &day) ||
+        !(take_text(&next, "T") || take_text(&next, " ")) || !take_field(&next, 2, ":", &hour) ||
+        !take_field(&next, 2, ":", &minute) || !take_scaled(&next, 9, &seconds_ns) ||
+        seconds_ns > 61 * SECOND_NS || year < 1970 || year > 2100) {
         return false;
     }
-    date.tm_year -= 1900;
-    date.tm_mon -= 1;
-    *ns = ((int64_t)timegm(&date) - take_zone(&next)) * SECOND_NS + seconds_ns;
+    int64_t seconds = midnight_seconds(year, month, day) + (hour * 60 + minute) * INT64_C(60);
+    *ns = (seconds - take_zone(&next)) * SECOND_NS + seconds_ns;
     *at = next;
     return true;
 }

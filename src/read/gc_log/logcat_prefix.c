@@ -11,13 +11,10 @@
 #include "base/units.h"
 #include "read/gc_log/log_text.h"
 
-/* Keeps times well inside what a trace can hold. */
-#define MAX_SECONDS_NS (INT64_C(4000000000) * SECOND_NS)
-
-static bool take_seconds(const char **at, int64_t *ns) {
+static bool take_clock_seconds(const char **at, int64_t *ns) {
     const char *next = *at;
     if (next[strspn(next, "0123456789")] != '.' || !take_scaled(&next, 9, ns) ||
-        *ns > MAX_SECONDS_NS) {
+        *ns > GREATEST_LOG_TIME_NS) {
         return false;
     }
     *at = next;
@@ -78,7 +75,7 @@ struct logcat_prefix logcat_prefix_read(const char *line, const char *message) {
     struct logcat_prefix prefix = {UNKNOWN, UNKNOWN, UNKNOWN};
     const char *at = line + strspn(line, "[ ");
     int64_t time_ns;
-    if (take_date_and_time(&at, &time_ns) || take_seconds(&at, &time_ns)) {
+    if (take_date_and_time(&at, &time_ns) || take_clock_seconds(&at, &time_ns)) {
         prefix.time_ns = time_ns;
     }
     read_leading_ids(at, message, &prefix);

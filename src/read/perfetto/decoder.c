@@ -14,6 +14,11 @@ void decoder_free(struct decoder *decoder) {
     map_free(&decoder->sequence_index);
     clocks_free(&decoder->clocks);
     tracks_free(&decoder->tracks);
+    system_free(&decoder->system);
+    v8_profiles_free(&decoder->profiles);
+    VECTOR_FREE(&decoder->losses);
+    VECTOR_FREE(&decoder->writing_sequences);
+    VECTOR_FREE(&decoder->noted_links);
     VECTOR_FREE(&decoder->waiting_events);
     VECTOR_FREE(&decoder->waiting_samples);
     VECTOR_FREE(&decoder->lane_spans);

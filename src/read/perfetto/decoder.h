@@ -1,19 +1,27 @@
 /* The state of reading one Perfetto file, and the steps that an event takes through it:
  *
- *   feed.c             bytes to packets, apart from this state
+ *   packets/           bytes to packets, apart from this state
  *   perfetto_reader.c  packets, and each sequence's state
- *   track_event.c      a TrackEvent's fields to a decoded_event; annotations.c for its values
+ *   state/             what packets leave for later ones: sequences, clocks and tracks
+ *   track_event.c      a TrackEvent to a decoded_event, with annotations.c and legacy_event.c
  *   placement.c        a decoded_event to the builder, once its track and clock are known
- *   notes.c            metadata events */
+ *   notes.c            metadata events, and etch's own thread states
+ *   losses.c           what lost packets mean for the spans around them
+ *   system/            the scheduler's events, and stack samples */
 #ifndef ETCH_READ_PERFETTO_DECODER_H
 #define ETCH_READ_PERFETTO_DECODER_H
 
-#include "model/builder.h"
-#include "model/json_args.h"
-#include "read/perfetto/sequence.h"
+#include "model/build/builder.h"
+#include "read/context/v8_profile.h"
+#include "read/json_args.h"
+#include "read/perfetto/state/sequence.h"
+#include "read/perfetto/system/system.h"
 
 enum {
-    ANNOTATION_DEPTH_LIMIT = 1000
+    ANNOTATION_DEPTH_LIMIT = 1000,
+    /* Phases that Chrome JSON has no letter for. */
+    PHASE_LOSS = 'z' + 1,
+    PHASE_STATE,
 };
 
 /* The parts of a LegacyEvent that have no place in struct event. */
@@ -51,6 +59,13 @@ struct lane_span {
     bool has_ended;
 };
 
+/* A track's events between these times were lost. */
+struct decoded_loss {
+    uint32_t track;
+    struct clock_time start;
+    struct clock_time end;
+};
+
 /* An object or array that is open while an annotation is read. */
 struct annotation_frame {
     struct wire children; /* the rest of the container's message */
@@ -71,6 +86,11 @@ struct decoder {
     struct sequence *latest_sequence; /* packets come in runs of one sequence */
     struct clocks clocks;
     struct tracks tracks;
+    struct system system;
+    struct v8_profiles profiles;
+    VECTOR(struct decoded_loss) losses;
+    VECTOR(uint32_t) writing_sequences;  /* the indexes of those that have written_tracks */
+    VECTOR(struct link_end) noted_links; /* what etch's notes say of the next event's flow ids */
 
     /* What waits for a descriptor or a clock snapshot, until the end of the file. */
     VECTOR(struct decoded_event) waiting_events;
@@ -117,9 +137,18 @@ static inline string_id decoder_text(struct decoder *decoder, const struct field
     return string_intern(decoder->strings, (const char *)field->data, field->value);
 }
 
+static inline void decoder_add_link(struct decoder *decoder, uint64_t id, enum link_role role) {
+    VECTOR_PUSH(&decoder->links,
+                (struct link_end){.id = {.value = id, .is_global = true}, .role = role});
+}
+
 /* Fails if the event is damaged. `time` is its packet's. */
 bool track_event_read(struct decoder *decoder, struct sequence *sequence, struct wire bytes,
                       struct clock_time time);
+
+/* The same for its LegacyEvent. */
+bool legacy_event_read(struct decoder *decoder, const struct sequence *sequence, struct wire bytes,
+                       struct decoded_event *decoded);
 
 /* Appends to decoder->args the value in a TrackEvent's annotation, task, log or location field. */
 void annotations_add(struct decoder *decoder, const struct sequence *sequence,
@@ -136,5 +165,26 @@ void placement_finish(struct decoder *decoder);
 
 void notes_read(struct decoder *decoder, struct sequence *sequence,
                 const struct decoded_event *decoded);
+/* An event on a state track that etch wrote. */
+void notes_read_state(struct decoder *decoder, const struct decoded_event *decoded);
+/* Gives the event's links what the notes just before it said of them. */
+void notes_apply_to_links(struct decoder *decoder);
+
+void losses_change_writer(struct decoder *decoder, struct sequence *sequence, uint32_t track,
+                          struct clock_time time);
+/* Packets of this sequence, or with NULL of any, were lost at this place in the file. */
+void losses_add(struct decoder *decoder, struct sequence *sequence);
+/* Call it after placement_finish(). */
+void losses_finish(struct decoder *decoder);
+
+/* Remembers which sequence writes the track, and how far it has come. */
+static inline void losses_follow_event(struct decoder *decoder, struct sequence *sequence,
+                                       const struct decoded_event *decoded) {
+    struct track_entry *entry = tracks_at(&decoder->tracks, decoded->track);
+    if (entry->writer != sequence->serial) {
+        losses_change_writer(decoder, sequence, decoded->track, decoded->time);
+    }
+    entry->latest = decoded->time;
+}
 
 #endif

@@ -2,7 +2,8 @@
  * leaves (format/perfetto.h). Any other is kept as it is. */
 #include "read/perfetto/decoder.h"
 
-#include "model/args.h"
+#include "model/types/args.h"
+#include "read/context/context_notes.h"
 
 struct note {
     struct decoder *decoder;
@@ -42,7 +43,7 @@ static void read_source(const struct note *note) {
     if (state == SOURCE_CUT || state == SOURCE_CRASHED) {
         source->state = (enum source_state)state;
     }
-    note->sequence->has_paired_flows = true;
+    note->sequence->is_from_etch = true;
     source->dropped += note_number(note, "dropped");
     source->overwritten += note_number(note, "overwritten");
 }
@@ -55,6 +56,13 @@ static void read_process(const struct note *note) {
     *map_place(&tracks->renumbered, note_number(note, "written_as"), 0) = process;
 }
 
+static void read_thread(const struct note *note) {
+    struct tracks *tracks = &note->decoder->tracks;
+    *map_place(&tracks->renumbered_tids, note_number(note, "written_as"), 0) =
+        (uint32_t)tracks->true_tids.count;
+    VECTOR_PUSH(&tracks->true_tids, (int64_t)note_number(note, "tid"));
+}
+
 static bool is_unresolved(const struct track_entry *entry, enum track_role role) {
     return entry->role == role && entry->track == NONE;
 }
@@ -63,6 +71,41 @@ static void read_lane(const struct note *note) {
     if (is_unresolved(note->entry, ROLE_SPANS)) {
         note->entry->role = ROLE_LANE;
     }
+}
+
+static void read_echo(const struct note *note) {
+    if (is_unresolved(note->entry, ROLE_SPANS)) {
+        note->entry->role = ROLE_ECHO;
+    }
+}
+
+static void read_link(const struct note *note) {
+    const struct decoded_event *decoded = note->decoded;
+    int64_t time_ns = clocks_convert_or_keep(&note->decoder->clocks, decoded->time);
+    struct link_label label = {
+        .is_given = time_ns >= -TIME_LIMIT_NS && time_ns <= TIME_LIMIT_NS,
+        .category = decoded->event.category,
+        .name = note_text(note, "name"),
+        .time_ns = time_ns,
+    };
+    struct link_end end = {
+        .id = {.value = note_number(note, "id"), .is_global = true},
+        .role = note_number(note, "is_cause") ? LINK_OUT : LINK_IN,
+        .label = label,
+    };
+    VECTOR_PUSH(&note->decoder->noted_links, end);
+}
+
+/* The notes are in the order of the ids, though not every id has one. */
+void notes_apply_to_links(struct decoder *decoder) {
+    const struct link_end *noted = decoder->noted_links.items;
+    size_t used = 0;
+    for (size_t i = 0; i < decoder->links.count && used < decoder->noted_links.count; i++) {
+        if (decoder->links.items[i].id.value == noted[used].id.value) {
+            decoder->links.items[i] = noted[used++];
+        }
+    }
+    decoder->noted_links.count = 0;
 }
 
 static void read_abandoned(const struct note *note) {
@@ -117,12 +160,53 @@ static const struct {
     const char *name;
     void (*read)(const struct note *note);
 } known_notes[] = {
-    {NOTE_FIBER_RUN, read_fiber_run},  {NOTE_FIBER, read_fiber},
-    {NOTE_ABANDONED, read_abandoned},  {NOTE_LANE, read_lane},
-    {NOTE_SERIES, read_series},        {NOTE_PROCESS, read_process},
-    {NOTE_SOURCE, read_source},        {NOTE_EXITED, read_exited},
-    {"thread_name", read_thread_name}, {"process_name", read_process_name},
+    {NOTE_FIBER_RUN, read_fiber_run},
+    {NOTE_FIBER, read_fiber},
+    {NOTE_ABANDONED, read_abandoned},
+    {NOTE_LANE, read_lane},
+    {NOTE_SERIES, read_series},
+    {NOTE_PROCESS, read_process},
+    {NOTE_SOURCE, read_source},
+    {NOTE_EXITED, read_exited},
+    {NOTE_LINK, read_link},
+    {NOTE_ECHO, read_echo},
+    {NOTE_THREAD, read_thread},
+    {"thread_name", read_thread_name},
+    {"process_name", read_process_name},
 };
+
+static struct context_note as_context_note(struct decoder *decoder,
+                                           const struct decoded_event *decoded, track_id track) {
+    int64_t time_ns = clocks_convert_or_keep(&decoder->clocks, decoded->time);
+    return (struct context_note){decoded->event.name, track, time_ns, decoded->event.args};
+}
+
+static bool read_context_note(struct decoder *decoder, const struct decoded_event *decoded) {
+    struct tracks *tracks = &decoder->tracks;
+    const struct track_entry *entry = tracks_at(tracks, decoded->track);
+    if ((entry->role != ROLE_THREAD && entry->role != ROLE_FIBER) ||
+        !tracks_resolve(tracks, decoded->track, false)) {
+        return false;
+    }
+    struct context_note note = as_context_note(decoder, decoded, entry->track);
+    return context_note_read(decoder->builder, &note);
+}
+
+void notes_read_state(struct decoder *decoder, const struct decoded_event *decoded) {
+    /* One with no values only tells viewers that the state before it is over. */
+    if (decoded->event.args.count == 0) {
+        return;
+    }
+    uint32_t parent = tracks_at(&decoder->tracks, decoded->track)->parent;
+    const struct track_entry *thread = parent == NONE ? NULL : tracks_at(&decoder->tracks, parent);
+    if (thread && thread->role == ROLE_THREAD) {
+        struct context_note note = as_context_note(decoder, decoded, thread->track);
+        if (context_note_read_state(decoder->builder, &note)) {
+            return;
+        }
+    }
+    decoder_warn(decoder, "damaged", "a thread's state is damaged, and is left out");
+}
 
 void notes_read(struct decoder *decoder, struct sequence *sequence,
                 const struct decoded_event *decoded) {
@@ -134,6 +218,9 @@ void notes_read(struct decoder *decoder, struct sequence *sequence,
             known_notes[i].read(&note);
             return;
         }
+    }
+    if (context_note_is_known(name) && read_context_note(decoder, decoded)) {
+        return;
     }
     struct metadata metadata = {
         .thread = placement_thread(decoder, decoded),

@@ -4,7 +4,7 @@
 
 #include "base/pipeline.h"
 #include "read/perfetto/decoder.h"
-#include "read/perfetto/feed.h"
+#include "read/perfetto/packets/feed.h"
 
 #include <stdatomic.h>
 
@@ -12,17 +12,25 @@ enum {
     BATCH_COUNT = 4
 };
 
-static struct sequence *find_sequence(struct decoder *decoder, uint32_t id) {
-    if (decoder->latest_sequence && decoder->latest_sequence->id == id) {
-        return decoder->latest_sequence;
-    }
+static struct sequence *switch_sequence(struct decoder *decoder, uint32_t id) {
     uint32_t *index = map_place(&decoder->sequence_index, id, 0);
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)decoder->sequences.count;
-        VECTOR_PUSH(&decoder->sequences, (struct sequence){.id = id, .thread = NONE});
+        struct sequence sequence = {
+            .id = id,
+            .serial = *index + 1,
+            .keeps_messages = decoder->system.wants_samples,
+            .thread = NONE,
+        };
+        VECTOR_PUSH(&decoder->sequences, sequence);
     }
     decoder->latest_sequence = &decoder->sequences.items[*index];
     return decoder->latest_sequence;
+}
+
+static inline struct sequence *find_sequence(struct decoder *decoder, uint32_t id) {
+    struct sequence *latest = decoder->latest_sequence;
+    return latest && latest->id == id ? latest : switch_sequence(decoder, id);
 }
 
 /* Says whether the packet can be understood. */
@@ -31,9 +39,10 @@ static bool update_state(struct decoder *decoder, struct sequence *sequence,
     /* The first packet of a sequence always claims that others were lost. */
     if (packet->follows_loss && sequence->has_begun && !packet->is_first_on_sequence) {
         sequence->is_state_valid = false;
+        losses_add(decoder, sequence);
         decoder_warn(decoder, "lost_packets",
-                     "packets were lost while recording; a span that was open here may be paired "
-                     "with another's end");
+                     "packets were lost while recording; the spans that were open here are "
+                     "incomplete");
     }
     sequence->has_begun = true;
     if (packet->clears_state) {
@@ -41,6 +50,7 @@ static bool update_state(struct decoder *decoder, struct sequence *sequence,
     }
     if (packet->needs_state && !sequence->is_state_valid) {
         builder_source(decoder->builder)->dropped += packet->content_tag == PACKET_TRACK_EVENT;
+        losses_add(decoder, sequence);
         decoder_warn(decoder, "missing_state",
                      "a packet depends on earlier ones that were lost or overwritten, and is "
                      "left out");
@@ -80,10 +90,25 @@ static void skip_content(struct decoder *decoder, const struct packet *packet) {
         has_only_metadata(packet)) {
         return;
     }
-    warnings_note(builder_warnings(decoder->builder), "skipped_packet",
-                  "%s: byte %llu: a packet that holds no track event (field %llu) is skipped",
-                  decoder->name, (unsigned long long)decoder->offset,
-                  (unsigned long long)WIRE_NUMBER(packet->content_tag));
+    warnings_note(
+        builder_warnings(decoder->builder), "skipped_packet",
+        "%s: byte %llu: a packet of a kind that etch does not read (field %llu) is skipped",
+        decoder->name, (unsigned long long)decoder->offset,
+        (unsigned long long)WIRE_NUMBER(packet->content_tag));
+}
+
+static void read_system_packet(struct decoder *decoder, struct sequence *sequence,
+                               const struct packet *packet, struct clock_time time) {
+    struct system_warning warning =
+        system_read(&decoder->system, sequence, packet->content_tag, packet->content, time);
+    if (warning.kind) {
+        decoder_warn(decoder, warning.kind, warning.message);
+    }
+}
+
+static void warn_of_undefined_clock(struct decoder *decoder) {
+    decoder_warn(decoder, "undefined_clock",
+                 "an event is timed by a clock that was never defined, and is left out");
 }
 
 /* Fails if the content is damaged. */
@@ -99,8 +124,8 @@ static bool read_content(struct decoder *decoder, struct sequence *sequence,
     switch (packet->content_tag) {
     case PACKET_TRACK_EVENT:
         if (!has_time) {
-            decoder_warn(decoder, "undefined_clock",
-                         "an event is timed by a clock that was never defined, and is left out");
+            warn_of_undefined_clock(decoder);
+            losses_add(decoder, sequence);
             return true;
         }
         return track_event_read(decoder, sequence, packet->content, time);
@@ -109,7 +134,13 @@ static bool read_content(struct decoder *decoder, struct sequence *sequence,
     case PACKET_PROCESS_DESCRIPTOR:
         return read_descriptor(decoder, sequence, packet);
     default:
-        skip_content(decoder, packet);
+        if (!system_reads(packet->content_tag)) {
+            skip_content(decoder, packet);
+        } else if (has_time) {
+            read_system_packet(decoder, sequence, packet, time);
+        } else {
+            warn_of_undefined_clock(decoder);
+        }
         return true;
     }
 }
@@ -131,6 +162,7 @@ static void read_packet(struct decoder *decoder, const struct packet *packet) {
         is_whole = read_descriptor(decoder, sequence, packet);
     }
     if (!is_whole) {
+        losses_add(decoder, sequence);
         decoder_warn(decoder, "damaged", "a packet is damaged, and is left out");
     }
 }
@@ -152,11 +184,13 @@ static void read_finding(struct reading *reading, const struct finding *finding)
         read_packet(decoder, &finding->packet);
         break;
     case FOUND_DAMAGED_BYTES:
+        losses_add(decoder, NULL);
         decoder_warn(decoder, "damaged_bytes",
                      "bytes that are no packet are passed over; where times are increments, "
                      "later ones may be early");
         break;
     case FOUND_DAMAGED_COMPRESSION:
+        losses_add(decoder, NULL);
         decoder_warn(decoder, "damaged",
                      "a compressed packet is damaged; what comes before the damage is read");
         break;
@@ -220,10 +254,14 @@ static bool perfetto_read(struct input *input, struct builder *builder, struct e
         .blank_event.event = {.flags = EVENT_DEBUG_ARGS, .duration_ns = UNKNOWN, .cpu_ns = UNKNOWN},
         .args.strings = &catalog->strings,
     };
+    system_start(&decoder.system, builder, &decoder.tracks, &decoder.clocks);
     uint64_t repaired_before = catalog->strings.repaired;
     bool is_read = read_file(&decoder, input, error);
     if (is_read) {
         placement_finish(&decoder);
+        losses_finish(&decoder);
+        system_hand_on(&decoder.system);
+        v8_profiles_hand_on(&decoder.profiles, builder);
         builder_source(builder)->wall_offset_ns = clocks_wall_offset_ns(&decoder.clocks);
     }
     uint64_t repaired = catalog->strings.repaired - repaired_before;

@@ -4,7 +4,7 @@
  * ones of its track, which keeps ties in file order. */
 #include "read/perfetto/decoder.h"
 
-#include "model/args.h"
+#include "model/types/args.h"
 
 #include <math.h>
 
@@ -21,7 +21,7 @@ struct phase {
 #define ON_TRACK PHASE_KNOWN
 #define BY_ID (PHASE_KNOWN | PHASE_NEEDS_ID)
 
-static const struct phase phases['z' + 1] = {
+static const struct phase phases[PHASE_LOSS + 1] = {
     ['B'] = {EVENT_BEGIN, ON_TRACK},       ['E'] = {EVENT_END, ON_TRACK},
     ['X'] = {EVENT_COMPLETE, ON_TRACK},    ['i'] = {EVENT_INSTANT, ON_TRACK},
     ['I'] = {EVENT_INSTANT, ON_TRACK},     ['R'] = {EVENT_INSTANT, ON_TRACK},
@@ -32,6 +32,7 @@ static const struct phase phases['z' + 1] = {
     ['T'] = {EVENT_ASYNC_INSTANT, BY_ID},  ['p'] = {EVENT_ASYNC_INSTANT, BY_ID},
     ['N'] = {EVENT_OBJECT_CREATED, BY_ID}, ['O'] = {EVENT_OBJECT_SNAPSHOT, BY_ID},
     ['D'] = {EVENT_OBJECT_DELETED, BY_ID}, ['C'] = {EVENT_INSTANT, ON_TRACK},
+    ['P'] = {EVENT_INSTANT, ON_TRACK},     [PHASE_LOSS] = {EVENT_LOSS, ON_TRACK},
 };
 
 /* Makes the event outlive its packet. */
@@ -178,6 +179,30 @@ static void add_event_by_id(struct decoder *decoder, struct decoded_event *decod
     builder_add(decoder->builder, event);
 }
 
+static void warn_of_unknown_phase(struct decoder *decoder) {
+    decoder_warn(decoder, "unknown_phase", "an event of a type that etch does not read is skipped");
+}
+
+static void add_profile_event(struct decoder *decoder, struct decoded_event *decoded) {
+    struct event *event = &decoded->event;
+    if (!v8_profile_is_event(string_text(decoder->strings, event->name))) {
+        warn_of_unknown_phase(decoder);
+    } else if (decoder->system.wants_samples) {
+        event->track = placement_thread(decoder, decoded);
+        v8_profiles_add(&decoder->profiles, event,
+                        subtract_saturating(decoded->time.ns, event->time_ns));
+    }
+}
+
+static void add_loss(struct decoder *decoder, struct track_entry *entry, const struct event *loss) {
+    if (entry->role != ROLE_LANE) {
+        builder_add(decoder->builder, loss);
+    }
+    while (entry->newest_open) {
+        placement_abandon(decoder, entry, loss->time_ns);
+    }
+}
+
 /* As in Perfetto, a track whose descriptor gives no name takes that of its first event. */
 static void name_track(struct decoder *decoder, const struct track_entry *entry, string_id name) {
     struct track *track = catalog_track(decoder->tracks.catalog, entry->track);
@@ -194,10 +219,16 @@ static void hand_on_event(struct decoder *decoder, struct decoded_event *decoded
     if (decoded->legacy.has_pid || decoded->legacy.has_tid) {
         event->track = placement_thread(decoder, decoded);
     }
-    if (phases[decoded->phase].traits & PHASE_NEEDS_ID) {
+    if (entry->role == ROLE_THREAD && (decoded->phase == 'B' || decoded->phase == 'E')) {
+        builder_add(decoder->builder, event); /* most events, so they come first */
+    } else if (phases[decoded->phase].traits & PHASE_NEEDS_ID) {
         add_event_by_id(decoder, decoded);
     } else if (decoded->phase == 'C') {
         add_legacy_counter(decoder, decoded);
+    } else if (decoded->phase == 'P') {
+        add_profile_event(decoder, decoded);
+    } else if (decoded->phase == PHASE_LOSS) {
+        add_loss(decoder, entry, event);
     } else if (entry->role == ROLE_COUNTER) {
         decoder_warn(decoder, "wrong_track", "an event is on a counter's track, and is left out");
     } else if (event->kind == EVENT_LINK) {
@@ -239,9 +270,11 @@ static inline bool locate(struct decoder *decoder, uint32_t track, struct clock_
 
 void placement_add_event(struct decoder *decoder, struct decoded_event *decoded) {
     unsigned traits = decoded->phase < COUNT_OF(phases) ? phases[decoded->phase].traits : 0;
+    if (tracks_at(&decoder->tracks, decoded->track)->role == ROLE_ECHO) {
+        return;
+    }
     if (!(traits & PHASE_KNOWN)) {
-        decoder_warn(decoder, "unknown_phase",
-                     "an event of a type that etch does not read, such as a sample, is skipped");
+        warn_of_unknown_phase(decoder);
     } else if (traits & PHASE_NEEDS_ID && !decoded->legacy.has_id) {
         decoder_warn(decoder, "missing_id", "an async or object event has no id, and is left out");
     } else if (locate(decoder, decoded->track, decoded->time, false, &decoded->event.time_ns)) {

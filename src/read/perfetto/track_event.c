@@ -18,17 +18,12 @@ struct event_fields {
     bool has_joined_categories; /* they are in decoder->scratch */
 };
 
-static void add_link(struct decoder *decoder, uint64_t id, enum link_role role) {
-    VECTOR_PUSH(&decoder->links,
-                (struct link_end){.id = {.value = id, .is_global = true}, .role = role});
-}
-
 static bool add_flows(struct decoder *decoder, const struct field *field, uint64_t tag,
                       enum link_role role) {
     decoder->numbers.count = 0;
     bool is_whole = numbers_add(&decoder->numbers, tag, field);
     for (size_t i = 0; i < decoder->numbers.count; i++) {
-        add_link(decoder, decoder->numbers.items[i], role);
+        decoder_add_link(decoder, decoder->numbers.items[i], role);
     }
     return is_whole;
 }
@@ -87,8 +82,8 @@ static void take_old_time(struct sequence *sequence, const struct field *field,
 
 static bool take_repeated_number(struct decoder *decoder, const struct sequence *sequence,
                                  const struct field *field) {
-    enum link_role onward = sequence->has_paired_flows ? LINK_OUT : LINK_STEP;
-    enum link_role last = sequence->has_paired_flows ? LINK_IN : LINK_LAST;
+    enum link_role onward = sequence->is_from_etch ? LINK_OUT : LINK_STEP;
+    enum link_role last = sequence->is_from_etch ? LINK_IN : LINK_LAST;
     switch (field->tag) {
     case WIRE_PACKED(TRACK_EVENT_EXTRA_VALUE):
         return numbers_add(&decoder->extra_values[0], TRACK_EVENT_EXTRA_VALUE, field);
@@ -173,79 +168,6 @@ static inline bool take_field(struct decoder *decoder, struct sequence *sequence
     }
 }
 
-static void take_legacy_field(struct decoder *decoder, const struct sequence *sequence,
-                              const struct field *field, struct decoded_event *decoded) {
-    struct event *event = &decoded->event;
-    struct legacy_parts *legacy = &decoded->legacy;
-    switch (field->tag) {
-    case LEGACY_PHASE:
-        decoded->phase = field->value;
-        break;
-    case LEGACY_NAME_IID:
-        event->name = decoder_interned_text(decoder, sequence, INTERNED_EVENT_NAME, field->value);
-        break;
-    case LEGACY_DURATION_US:
-        event->duration_ns = multiply_saturating((int64_t)field->value, NS_PER_US);
-        break;
-    case LEGACY_UNSCOPED_ID:
-    case LEGACY_LOCAL_ID:
-    case LEGACY_GLOBAL_ID:
-        legacy->has_id = true;
-        legacy->is_id_unscoped = field->tag == LEGACY_UNSCOPED_ID;
-        event->id.value = field->value;
-        event->id.is_global = field->tag != LEGACY_LOCAL_ID;
-        break;
-    case LEGACY_ID_SCOPE:
-        event->id.scope = decoder_text(decoder, field);
-        break;
-    case LEGACY_BIND_TO_ENCLOSING:
-        legacy->binds_to_enclosing = field->value;
-        break;
-    case LEGACY_INSTANT_SCOPE:
-        event->flags |= field->value == INSTANT_SCOPE_GLOBAL ? EVENT_GLOBAL : 0;
-        event->flags |= field->value == INSTANT_SCOPE_PROCESS ? EVENT_PROCESS_WIDE : 0;
-        break;
-    case LEGACY_PID:
-        legacy->has_pid = true;
-        legacy->pid = (int32_t)field->value;
-        break;
-    case LEGACY_TID:
-        legacy->has_tid = true;
-        legacy->tid = (int32_t)field->value;
-        break;
-    default:
-        break;
-    }
-}
-
-static bool take_legacy(struct decoder *decoder, const struct sequence *sequence, struct wire bytes,
-                        struct decoded_event *decoded) {
-    int64_t cpu_used_ns = UNKNOWN;
-    uint64_t bind_id = 0;
-    uint64_t direction = 0;
-    struct field field;
-    while (wire_next(&bytes, &field)) {
-        if (field.tag == LEGACY_CPU_DURATION_US) {
-            cpu_used_ns = multiply_saturating((int64_t)field.value, NS_PER_US);
-        } else if (field.tag == LEGACY_BIND_ID) {
-            bind_id = field.value;
-        } else if (field.tag == LEGACY_FLOW_DIRECTION) {
-            direction = field.value;
-        } else {
-            take_legacy_field(decoder, sequence, &field, decoded);
-        }
-    }
-    if (decoded->phase == 'X') {
-        decoded->event.cpu_ns = cpu_used_ns;
-    }
-    if (direction == FLOW_DIRECTION_BOTH) {
-        add_link(decoder, bind_id, LINK_STEP);
-    } else if (direction == FLOW_DIRECTION_IN || direction == FLOW_DIRECTION_OUT) {
-        add_link(decoder, bind_id, direction == FLOW_DIRECTION_IN ? LINK_IN : LINK_OUT);
-    }
-    return wire_is_finished(bytes);
-}
-
 static void add_sample(struct decoder *decoder, struct sequence *sequence, uint64_t uuid,
                        struct arg value, struct clock_time time) {
     struct decoded_sample sample = {tracks_entry(&decoder->tracks, uuid), time, value, value};
@@ -264,8 +186,9 @@ static struct arg counter_value(bool is_double, uint64_t bits) {
 }
 
 /* The thread's CPU clock becomes part of the event. Any other counter gets a sample. */
-static void take_extra_counters(struct decoder *decoder, struct sequence *sequence, bool is_double,
-                                struct decoded_event *decoded) {
+__attribute__((always_inline)) static inline void
+take_extra_counters(struct decoder *decoder, struct sequence *sequence, bool is_double,
+                    struct decoded_event *decoded) {
     const struct numbers *values = &decoder->extra_values[is_double];
     const struct numbers *uuids = &decoder->extra_uuids[is_double];
     if (uuids->count == 0) {
@@ -295,20 +218,38 @@ static void take_extra_counters(struct decoder *decoder, struct sequence *sequen
     }
 }
 
+/* Metadata, snapshots, counters, profiles and thread states are nothing without their values. */
+static bool consists_of_values(const struct decoder *decoder, uint64_t phase) {
+    return phase == 'M' || phase == 'O' || phase == 'C' || phase == PHASE_STATE ||
+           (phase == 'P' && decoder->system.wants_samples);
+}
+
 static void take_values(struct decoder *decoder, const struct sequence *sequence,
                         struct decoded_event *decoded) {
     decoder->args.list.count = 0;
+    bool needs_values =
+        decoder->value_fields.count > 0 && consists_of_values(decoder, decoded->phase);
     for (size_t i = 0; i < decoder->value_fields.count; i++) {
         const struct field *field = &decoder->value_fields.items[i];
-        /* For metadata, snapshots and counters, the values are the event. */
         bool is_needed = field->tag == TRACK_EVENT_ANNOTATION &&
-                         (decoded->phase == 'M' || decoded->phase == 'O' || decoded->phase == 'C' ||
-                          field->value >= DEEP_ANNOTATION_BYTES);
+                         (needs_values || field->value >= DEEP_ANNOTATION_BYTES);
         if (decoder->wants_args || is_needed) {
             annotations_add(decoder, sequence, field);
         }
     }
     decoded->event.args = (struct arg_list){decoder->args.list.items, decoder->args.list.count};
+}
+
+/* See CPU_TIME_KEY. The time that a span used is read as a clock that starts from 0 with it. */
+static void take_annotated_cpu_time(struct decoder *decoder, struct decoded_event *decoded) {
+    if (decoded->phase == 'B' && decoded->event.cpu_ns == UNKNOWN) {
+        decoded->event.cpu_ns = 0;
+    } else if (decoded->phase == 'E' && decoder->value_fields.count == 1 &&
+               decoder->value_fields.items[0].tag == TRACK_EVENT_ANNOTATION) {
+        struct wire annotation = field_bytes(&decoder->value_fields.items[0]);
+        decoded->event.cpu_ns = (int64_t)wire_number(annotation, ANNOTATION_UINT);
+        decoder->value_fields.count = 0;
+    }
 }
 
 static void choose_track(struct decoder *decoder, struct sequence *sequence,
@@ -356,16 +297,19 @@ bool track_event_read(struct decoder *decoder, struct sequence *sequence, struct
             return false;
         }
     }
-    decoded.phase = phase_of_type(fields.type);
+    bool is_state = fields.type == TYPE_STATE && sequence->is_from_etch;
+    decoded.phase = is_state ? PHASE_STATE : phase_of_type(fields.type);
     if (!wire_is_finished(bytes) ||
-        (fields.legacy.at && !take_legacy(decoder, sequence, fields.legacy, &decoded))) {
+        (fields.legacy.at && !legacy_event_read(decoder, sequence, fields.legacy, &decoded))) {
         return false;
     }
     if (fields.has_joined_categories) {
         decoded.event.category =
             string_intern(decoder->strings, decoder->scratch.items, decoder->scratch.count);
     }
-    take_extra_counters(decoder, sequence, false, &decoded);
+    if (decoder->extra_values[0].count) {
+        take_extra_counters(decoder, sequence, false, &decoded);
+    }
     if (decoder->extra_values[1].count) {
         take_extra_counters(decoder, sequence, true, &decoded);
     }
@@ -376,12 +320,21 @@ bool track_event_read(struct decoder *decoder, struct sequence *sequence, struct
         return true;
     }
     choose_track(decoder, sequence, &fields, &decoded);
+    if (sequence->is_from_etch) {
+        take_annotated_cpu_time(decoder, &decoded);
+    }
     take_values(decoder, sequence, &decoded);
     decoded.event.links = decoder->links.items;
     decoded.event.link_count = decoder->links.count;
     if (decoded.phase == 'M') {
         notes_read(decoder, sequence, &decoded);
+    } else if (decoded.phase == PHASE_STATE) {
+        notes_read_state(decoder, &decoded);
     } else {
+        if (decoder->noted_links.count > 0) {
+            notes_apply_to_links(decoder);
+        }
+        losses_follow_event(decoder, sequence, &decoded);
         placement_add_event(decoder, &decoded);
     }
     return true;

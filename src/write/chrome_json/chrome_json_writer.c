@@ -1,18 +1,31 @@
 /* Writes Chrome's JSON trace format: the object form, one event a line. */
-#include "base/sort.h"
 #include "format/chrome_json.h"
-#include "model/args.h"
+#include "model/types/args.h"
 #include "write/chrome_json/document.h"
+#include "write/viewer/timeline.h"
 #include "write/writer.h"
 
-#include <string.h>
+#include <math.h>
+
+/* JSON has no such numbers, and null is an error to Perfetto, which reads these strings. */
+static void write_counter_value(struct document *document, const char *key,
+                                const struct arg *value) {
+    double real = arg_number(value);
+    if (isfinite(real)) {
+        arg_write_json(value, &document->catalog->strings, &document->json, key);
+    } else if (isnan(real)) {
+        json_string(&document->json, key, "NaN");
+    } else {
+        json_string(&document->json, key, real > 0 ? "Infinity" : "-Infinity");
+    }
+}
 
 static void write_sample(struct document *document, const struct sample *sample) {
     const struct track *track = catalog_track(document->catalog, sample->track);
     const struct track_plan *plan = &document->tracks[sample->track];
     struct json_writer *json = &document->json;
     document_begin_event(document, "C", sample->track);
-    json_thousandths(json, "ts", sample->time_ns);
+    document_time(document, "ts", sample->time_ns);
     document_label(document, track->category, track->name);
     if (plan->is_separate) {
         document_hex(document, "id", sample->track);
@@ -25,76 +38,26 @@ static void write_sample(struct document *document, const struct sample *sample)
     if (track->series) {
         json_key(json, string_text(strings, track->series), string_length(strings, track->series));
     }
-    arg_write_json(&sample->value, strings, json, track->series ? NULL : JSON_DEFAULT_SERIES);
+    write_counter_value(document, track->series ? NULL : JSON_DEFAULT_SERIES, &sample->value);
     json_end_object(json);
     json_end_object(json);
 }
 
-static void begin_object_event(struct document *document, const char *phase,
-                               const struct object *object, const struct snapshot *snapshot,
-                               int64_t time_ns) {
-    document_begin_event(document, phase, snapshot ? snapshot->thread : object->thread);
-    json_thousandths(&document->json, "ts", time_ns);
-    document_label(document, object->category, snapshot ? snapshot->type : object->type);
-    document_id(document, &object->id, false);
-}
-
-/* A screenshot, for one: its snapshot is a string, and has no members. */
-static bool is_bare_snapshot(const struct catalog *catalog, struct arg_list args) {
-    return args.count > 0 && args.items->type != ARG_OBJECT &&
-           arg_extent(args.items) == args.count &&
-           strcmp(catalog_text(catalog, args.items->key), "snapshot") == 0;
-}
-
-static void write_snapshot(struct document *document, const struct object *object,
-                           const struct snapshot *snapshot) {
-    struct json_writer *json = &document->json;
-    bool is_derived = snapshot->type != object->type;
-    begin_object_event(document, "O", object, snapshot, snapshot->time_ns);
-    if (!is_derived && is_bare_snapshot(document->catalog, snapshot->args)) {
-        document_values(document, "args", snapshot->args);
-    } else {
-        json_begin_object(json, "args");
-        json_begin_object(json, "snapshot");
-        if (is_derived) {
-            document_text(document, "base_type", object->type);
-        }
-        args_write_json(snapshot->args, &document->catalog->strings, json);
-        json_end_object(json);
-        json_end_object(json);
+/* Perfetto drops negative times. It also reads times as doubles, which lose nanoseconds once a
+ * clock has run for 26 days, and spans that touch then seem to overlap. Such times are moved back
+ * by a round amount, so that traces of one machine mostly still line up. Unix times stay as they
+ * are. */
+static int64_t choose_shift_ns(const struct trace *trace) {
+    const int64_t exact_limit_ns = (int64_t)1 << 51;
+    const int64_t round_ns = 1000000000000000;
+    const int64_t least_unix_ns = 1000 * round_ns;
+    int64_t start_ns = timeline_start_ns(trace);
+    int64_t last_ns = trace->catalog.life.last_ns;
+    if (start_ns < 0) {
+        return last_ns <= TIME_LIMIT_NS + start_ns ? -start_ns : 0;
     }
-    json_end_object(json);
-}
-
-static void write_life_event(struct document *document, const char *phase,
-                             const struct object *object, int64_t time_ns) {
-    if (time_ns != UNKNOWN) {
-        begin_object_event(document, phase, object, NULL, time_ns);
-        json_end_object(&document->json);
-    }
-}
-
-static bool has_earlier_object(const void *a, const void *b, const void *context) {
-    (void)context;
-    return ((const struct snapshot *)a)->object < ((const struct snapshot *)b)->object;
-}
-
-/* One lifetime after another, so that an id which is reused at the same instant stays apart. */
-static void write_objects(struct document *document) {
-    const struct trace *trace = document->trace;
-    VECTOR(struct snapshot) snapshots = {0};
-    VECTOR_APPEND(&snapshots, trace->snapshots.items, trace->snapshots.count);
-    VECTOR_SORT(&snapshots, has_earlier_object, NULL);
-    size_t next = 0;
-    for (size_t i = 0; i < trace->objects.count; i++) {
-        const struct object *object = &trace->objects.items[i];
-        write_life_event(document, "N", object, object->created_ns);
-        for (; next < snapshots.count && snapshots.items[next].object == i; next++) {
-            write_snapshot(document, object, &snapshots.items[next]);
-        }
-        write_life_event(document, "D", object, object->deleted_ns);
-    }
-    VECTOR_FREE(&snapshots);
+    return last_ns >= exact_limit_ns && start_ns < least_unix_ns ? start_ns % round_ns - start_ns
+                                                                 : 0;
 }
 
 static bool chrome_json_write(const struct trace *trace, struct output *output,
@@ -106,29 +69,34 @@ static bool chrome_json_write(const struct trace *trace, struct output *output,
         .trace = trace,
         .catalog = catalog,
         .json = {.output = output},
+        .shift_ns = choose_shift_ns(trace),
         .pids = memory_allocate(catalog->processes.count, sizeof *document.pids),
         .tracks = memory_allocate(catalog->tracks.count, sizeof *document.tracks),
     };
     struct json_writer *json = &document.json;
     json_begin_object(json, NULL);
     json_begin_array(json, "traceEvents");
-    declarations_write(&document);
+    subtracks_plan(&document.subtracks, trace);
     links_plan(&document);
+    identities_plan(&document);
+    declarations_write(&document);
     spans_write(&document);
-    links_write(&document);
+    links_write_plain(&document);
     for (size_t i = 0; i < trace->samples.count; i++) {
         write_sample(&document, &trace->samples.items[i]);
     }
-    write_objects(&document);
+    objects_write(&document);
+    context_write(&document);
     json_break_line(json);
     json_end_array(json);
     json_string(json, "displayTimeUnit", "ns");
     json_end_object(json);
     output_text(output, "\n");
 
-    map_free(&document.first_pinned_end);
-    VECTOR_FREE(&document.pinned_ends);
-    memory_free(document.is_link_pinned);
+    subtracks_free(&document.subtracks);
+    span_links_free(&document.links);
+    memory_free(document.link_marks);
+    memory_free(document.subtrack_tids);
     memory_free(document.tracks);
     memory_free(document.pids);
     return true;

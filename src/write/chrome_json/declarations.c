@@ -1,120 +1,13 @@
-/* Gives every track a pid and a tid, and writes the metadata.
- *
- * Those of the source are kept. A fiber, and a process whose pid an earlier one has, get spare
- * numbers, and a declaration tells etch's reader what these stand for. */
+/* Writes the metadata that comes first: names for viewers, and for etch, what the pids and tids of
+ * identities.c stand for. */
 #include "write/chrome_json/document.h"
 
+#include "base/decimal.h"
 #include "format/chrome_json.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-
-enum {
-    /* Above every pid and tid that Linux gives out, and small enough for any viewer. */
-    FIRST_SPARE_NUMBER = 5000000
-};
-
-struct spare_numbers {
-    struct map taken;
-    int64_t next;
-};
-
-static void spare_numbers_avoid(struct spare_numbers *spare, struct identity identity) {
-    if (identity.number >= FIRST_SPARE_NUMBER) {
-        *map_place(&spare->taken, (uint64_t)identity.number, 0) = 0;
-    }
-}
-
-static struct identity spare_numbers_take(struct spare_numbers *spare) {
-    while (map_get(&spare->taken, (uint64_t)spare->next, 0) != MAP_ABSENT) {
-        spare->next++;
-    }
-    return (struct identity){.number = spare->next++};
-}
-
-/* Adds the key, and says whether it was there already. */
-static bool is_repeat(struct map *seen, uint64_t a, uint64_t b) {
-    uint32_t *place = map_place(seen, a, b);
-    bool was_there = *place != MAP_ABSENT;
-    *place = 0;
-    return was_there;
-}
-
-static void plan_identities(struct document *document) {
-    const struct catalog *catalog = document->catalog;
-    struct spare_numbers spare = {.next = FIRST_SPARE_NUMBER};
-    for (size_t i = 0; i < catalog->processes.count; i++) {
-        spare_numbers_avoid(&spare, catalog->processes.items[i].pid);
-    }
-    for (size_t i = 0; i < catalog->tracks.count; i++) {
-        spare_numbers_avoid(&spare, catalog->tracks.items[i].tid);
-    }
-    struct map seen = {0};
-    for (size_t i = 0; i < catalog->processes.count; i++) {
-        struct identity pid = catalog->processes.items[i].pid;
-        bool is_shared = is_repeat(&seen, (uint64_t)pid.number, pid.text);
-        document->pids[i] = is_shared ? spare_numbers_take(&spare) : pid;
-    }
-    for (size_t i = 0; i < catalog->tracks.count; i++) {
-        const struct track *track = &catalog->tracks.items[i];
-        struct track_plan *plan = &document->tracks[i];
-        if (track->process != NONE) {
-            plan->pid = document->pids[track->process];
-        }
-        plan->tid = track->kind == TRACK_THREAD ? track->tid : plan->pid;
-        if (track->kind == TRACK_FIBER) {
-            plan->tid = spare_numbers_take(&spare);
-        }
-    }
-    map_free(&seen);
-    map_free(&spare.taken);
-}
-
-static void declare_with_ancestors(struct document *document, track_id track) {
-    while (track != NONE && !document->tracks[track].is_declared) {
-        document->tracks[track].is_declared = true;
-        track = catalog_track(document->catalog, track)->parent;
-    }
-}
-
-static void plan_counters(struct document *document) {
-    const struct trace *trace = document->trace;
-    string_id default_series = string_find(&document->catalog->strings, JSON_DEFAULT_SERIES);
-    struct map seen = {0};
-    for (size_t i = 0; i < trace->samples.count; i++) {
-        track_id id = trace->samples.items[i].track;
-        const struct track *track = catalog_track(document->catalog, id);
-        struct track_plan *plan = &document->tracks[id];
-        if (i > 0 && trace->samples.items[i - 1].track == id) {
-            continue;
-        }
-        string_id series = track->series ? track->series : default_series;
-        plan->is_separate = is_repeat(&seen, track->process, map_pair(track->name, series));
-        if (plan->is_separate || !track->series || track->unit || track->process == NONE ||
-            track->parent != NONE) {
-            declare_with_ancestors(document, id);
-        }
-    }
-    map_free(&seen);
-}
-
-static void plan_declarations(struct document *document) {
-    const struct trace *trace = document->trace;
-    plan_counters(document);
-    for (size_t i = 0; i < trace->fiber_runs.count; i++) {
-        declare_with_ancestors(document, trace->fiber_runs.items[i].fiber);
-        declare_with_ancestors(document, trace->fiber_runs.items[i].thread);
-    }
-    for (track_id id = 0; id < document->catalog->tracks.count; id++) {
-        const struct track *track = catalog_track(document->catalog, id);
-        struct span_rows rows = trace_track_spans(trace, id);
-        bool is_declared_async = track->kind == TRACK_ASYNC && rows.count > 0 &&
-                                 !trace_async_origin(trace, rows.items[0]);
-        if (is_declared_async || track->kind == TRACK_FIBER || track->exited) {
-            declare_with_ancestors(document, id);
-        }
-    }
-}
+#include <string.h>
 
 static void begin_metadata(struct document *document, const char *name, struct identity pid,
                            const struct identity *tid) {
@@ -154,6 +47,18 @@ static void write_natural(struct document *document, const char *key, uint64_t v
     json_string(&document->json, key, label.text);
 }
 
+static struct identity any_pid(const struct document *document) {
+    return document->catalog->processes.count > 0 ? document->pids[0] : (struct identity){0};
+}
+
+static void write_shift(struct document *document) {
+    if (document->shift_ns != 0) {
+        begin_metadata(document, JSON_SHIFT_METADATA, any_pid(document), NULL);
+        json_thousandths(&document->json, "added", document->shift_ns);
+        end_metadata(document);
+    }
+}
+
 static void write_source(struct document *document, const struct source *source) {
     static const char *const states[] = JSON_SOURCE_STATES;
     if (source->state == SOURCE_CLEAN && !source->dropped && !source->overwritten &&
@@ -161,9 +66,7 @@ static void write_source(struct document *document, const struct source *source)
         return;
     }
     struct json_writer *json = &document->json;
-    bool has_process = document->catalog->processes.count > 0;
-    begin_metadata(document, JSON_SOURCE_METADATA,
-                   has_process ? document->pids[0] : (struct identity){0}, NULL);
+    begin_metadata(document, JSON_SOURCE_METADATA, any_pid(document), NULL);
     /* The copy does not grow with a live trace: it is one that ends early. */
     json_string(json, "state", states[source->state == SOURCE_LIVE ? SOURCE_CUT : source->state]);
     json_uint(json, "dropped", source->dropped);
@@ -240,18 +143,46 @@ static void write_declarations(struct document *document) {
 
 static void write_thread_name(struct document *document, track_id id) {
     const struct track *track = catalog_track(document->catalog, id);
-    if (has_tid(track) && track->name) {
-        const struct track_plan *plan = &document->tracks[id];
-        begin_metadata(document, "thread_name", plan->pid, &plan->tid);
+    if (track->name && (has_tid(track) || document->tracks[id].stand_in_tid)) {
+        document_begin_shown_event(document, "M", id, 0, has_tid(track) ? id : NONE);
+        json_string(&document->json, "name", "thread_name");
+        json_begin_object(&document->json, "args");
         document_text(document, "name", track->name);
         end_metadata(document);
     }
 }
 
+static void write_subtrack_name(struct document *document, uint32_t number) {
+    const struct subtrack *subtrack = subtrack_at(&document->subtracks, number);
+    struct text name = {0};
+    catalog_describe_track(document->catalog, subtrack->track, &name);
+    text_format(&name, ": %s", subtrack_kind_name(subtrack->kind));
+    document_begin_shown_event(document, "M", subtrack->track, number, NONE);
+    json_string(&document->json, "name", "thread_name");
+    json_begin_object(&document->json, "args");
+    json_string(&document->json, "name", text_string(&name));
+    end_metadata(document);
+    text_free(&name);
+}
+
+/* Bazel quotes the number, which is an error to Perfetto. */
+static bool read_quoted_sort_index(const struct catalog *catalog, struct arg_list args,
+                                   struct arg *index) {
+    if (args.count != 1 || args.items->type != ARG_STRING ||
+        strcmp(catalog_text(catalog, args.items->key), "sort_index") != 0) {
+        return false;
+    }
+    const char *text = catalog_text(catalog, args.items->text);
+    *index = (struct arg){.key = args.items->key, .type = ARG_INT};
+    return decimal_to_integer(text, strlen(text), &index->integer);
+}
+
 static void write_other_metadata(struct document *document, const struct metadata *metadata) {
     document_begin_event(document, "M", metadata->thread);
     document_text(document, "name", metadata->name);
-    document_values(document, "args", metadata->args);
+    struct arg index;
+    bool is_quoted = read_quoted_sort_index(document->catalog, metadata->args, &index);
+    document_values(document, "args", is_quoted ? (struct arg_list){&index, 1} : metadata->args);
     json_end_object(&document->json);
 }
 
@@ -266,8 +197,7 @@ static void write_fiber_run(struct document *document, const struct fiber_run *r
 
 void declarations_write(struct document *document) {
     const struct catalog *catalog = document->catalog;
-    plan_identities(document);
-    plan_declarations(document);
+    write_shift(document);
     for (size_t i = 0; i < catalog->sources.count; i++) {
         write_source(document, &catalog->sources.items[i]);
     }
@@ -277,6 +207,11 @@ void declarations_write(struct document *document) {
     write_declarations(document);
     for (track_id id = 0; id < catalog->tracks.count; id++) {
         write_thread_name(document, id);
+    }
+    for (uint32_t number = 1; number <= document->subtracks.list.count; number++) {
+        if (document->subtrack_tids[number]) {
+            write_subtrack_name(document, number);
+        }
     }
     for (size_t i = 0; i < catalog->metadata.count; i++) {
         write_other_metadata(document, &catalog->metadata.items[i]);

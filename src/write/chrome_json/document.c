@@ -1,7 +1,8 @@
 /* The members that many kinds of event have. */
 #include "write/chrome_json/document.h"
 
-#include "model/args.h"
+#include "format/chrome_json.h"
+#include "model/types/args.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,14 +21,32 @@ void document_identity(struct document *document, const char *key, struct identi
     }
 }
 
-void document_begin_event(struct document *document, const char *phase, track_id track) {
+void document_begin_shown_event(struct document *document, const char *phase, track_id track,
+                                uint32_t subtrack, track_id read_on) {
+    const struct track_plan *plan = &document->tracks[track];
+    int64_t stand_in_tid = subtrack ? document->subtrack_tids[subtrack] : plan->stand_in_tid;
     json_break_line(&document->json);
     json_begin_object(&document->json, NULL);
     json_string(&document->json, "ph", phase);
-    document_identity(document, "pid", document->tracks[track].pid);
-    if (catalog_track(document->catalog, track)->kind != TRACK_COUNTER) {
-        document_identity(document, "tid", document->tracks[track].tid);
+    document_identity(document, "pid", plan->pid);
+    if (stand_in_tid) {
+        json_int(&document->json, "tid", stand_in_tid);
+    } else if (catalog_track(document->catalog, track)->kind != TRACK_COUNTER) {
+        document_identity(document, "tid", plan->tid);
     }
+    if (read_on == NONE) {
+        json_bool(&document->json, JSON_ECHO_KEY, true);
+    } else if (stand_in_tid) {
+        json_uint(&document->json, JSON_TRACK_KEY, read_on);
+    }
+}
+
+void document_begin_event(struct document *document, const char *phase, track_id track) {
+    document_begin_shown_event(document, phase, track, 0, track);
+}
+
+void document_time(struct document *document, const char *key, int64_t time_ns) {
+    json_thousandths(&document->json, key, time_ns + document->shift_ns);
 }
 
 void document_label(struct document *document, string_id category, string_id name) {
@@ -42,23 +61,38 @@ void document_hex(struct document *document, const char *key, uint64_t value) {
     json_string(&document->json, key, label.text);
 }
 
-void document_id(struct document *document, const struct event_id *id, bool is_global) {
-    const char *key = "id";
-    if (id->is_global != is_global) {
-        json_begin_object(&document->json, "id2");
-        key = id->is_global ? "global" : "local";
-    }
+static void write_id_value(struct document *document, const char *key, const struct event_id *id) {
     if (id->is_text) {
         document_text(document, key, (string_id)id->value);
     } else {
         document_hex(document, key, id->value);
     }
-    if (id->is_global != is_global) {
-        json_end_object(&document->json);
+}
+
+void document_id_object(struct document *document, const char *key, const struct event_id *id) {
+    json_begin_object(&document->json, key);
+    write_id_value(document, id->is_global ? "global" : "local", id);
+    json_end_object(&document->json);
+}
+
+void document_id(struct document *document, const struct event_id *id, bool is_global) {
+    if (id->is_global == is_global) {
+        write_id_value(document, "id", id);
+    } else {
+        document_id_object(document, "id2", id);
     }
     if (id->scope) {
         document_text(document, "scope", id->scope);
     }
+}
+
+void document_track_id(struct document *document, track_id track, uint32_t subtrack,
+                       bool is_global) {
+    struct label label;
+    snprintf(label.text, sizeof label.text, "track-%" PRIu32 "-%" PRIu32, track, subtrack);
+    json_begin_object(&document->json, "id2");
+    json_string(&document->json, is_global ? "global" : "local", label.text);
+    json_end_object(&document->json);
 }
 
 void document_values(struct document *document, const char *key, struct arg_list args) {

@@ -1,16 +1,56 @@
-/* Writes each link as a pair of flow events, which bind to the innermost span at their time.
+/* Writes each link as a pair of flow events, which bind to a span by their time.
  *
- * Where that would be the wrong span, the ends are pinned to their spans' own events. The flow
- * events are then an echo: viewers draw the arrow, and etch's reader passes over them. */
+ * Perfetto binds one to the span that started last on its thread, even if that is over. Where it or
+ * etch would find the wrong span, the link is pinned to its spans' own events. The flow events are
+ * then echoes, each just after its span's start. */
 #include "write/chrome_json/document.h"
 
 #include "base/hash.h"
-#include "base/sort.h"
 #include "format/chrome_json.h"
-#include "write/link_binding.h"
+#include "model/table/deferral.h"
 
-static bool is_on_thread(const struct trace *trace, uint32_t span) {
-    return catalog_track(&trace->catalog, trace->spans.track[span])->kind != TRACK_ASYNC;
+enum {
+    LINK_IS_PINNED = 1 << 0,
+    LINK_HAS_ECHO = 1 << 1, /* one of its two is written */
+};
+
+/* Of the spans on the track that start no later than the time, the last; or NONE. */
+static uint32_t last_span_by(const struct trace *trace, track_id track, int64_t time_ns) {
+    struct span_rows rows = trace_track_spans(trace, track);
+    size_t low = 0;
+    size_t high = rows.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (trace->spans.start_ns[rows.items[middle]] <= time_ns) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low > 0 ? rows.items[low - 1] : NONE;
+}
+
+static bool binds_by_time(const struct document *document, uint32_t span, int64_t time_ns) {
+    const struct trace *trace = document->trace;
+    track_id track = trace->spans.track[span];
+    return catalog_track(document->catalog, track)->kind != TRACK_ASYNC &&
+           subtrack_of(&document->subtracks, span) == 0 && trace_span_is_finished(trace, span) &&
+           time_ns < shown_end_ns(&trace->spans, span) &&
+           last_span_by(trace, track, time_ns) == span;
+}
+
+void links_plan(struct document *document) {
+    const struct trace *trace = document->trace;
+    span_links_index(&document->links, trace);
+    document->link_marks = memory_allocate(trace->links.count, sizeof *document->link_marks);
+    for (uint32_t i = 0; i < trace->links.count; i++) {
+        const struct link *link = &trace->links.items[i];
+        /* Any time may lie in a deferred span. */
+        if (trace_has_deferred(trace) || !binds_by_time(document, link->from, link->from_ns) ||
+            !binds_by_time(document, link->to, link->to_ns)) {
+            document->link_marks[i] = LINK_IS_PINNED;
+        }
+    }
 }
 
 /* Ids are global, so a mere count would join the links of two converted files that are merged. */
@@ -22,74 +62,69 @@ static uint64_t link_id(const struct document *document, uint32_t index) {
     return hash_words(times, thread) << 32 | index;
 }
 
-static void write_flow_event(struct document *document, uint32_t index, bool is_cause) {
+static void write_flow_event(struct document *document, uint32_t index, uint32_t span,
+                             int64_t time_ns, bool is_start) {
     const struct link *link = &document->trace->links.items[index];
-    struct json_writer *json = &document->json;
-    track_id track = document->trace->spans.track[is_cause ? link->from : link->to];
-    document_begin_event(document, is_cause ? "s" : "f", track);
-    json_thousandths(json, "ts", is_cause ? link->from_ns : link->to_ns);
+    track_id track = document->trace->spans.track[span];
+    document_begin_shown_event(document, is_start ? "s" : "f", track,
+                               subtrack_of(&document->subtracks, span),
+                               document->link_marks[index] & LINK_IS_PINNED ? NONE : track);
+    document_time(document, "ts", time_ns);
     document_label(document, link->category, link->name);
     document_hex(document, "id", link_id(document, index));
-    /* Without a binding point, the end binds to the next span that begins. */
-    if (!is_cause && link->to_ns >= document->trace->spans.start_ns[link->to]) {
-        json_string(json, "bp", "e");
+    if (!is_start) {
+        json_string(&document->json, "bp", "e");
     }
-    if (document->is_link_pinned[index]) {
-        json_bool(json, JSON_ECHO_KEY, true);
-    }
-    json_end_object(json);
+    json_end_object(&document->json);
 }
 
-static bool has_lower_span(const void *a, const void *b, const void *context) {
-    (void)context;
-    return ((const struct pinned_end *)a)->span < ((const struct pinned_end *)b)->span;
-}
-
-void links_write(struct document *document) {
-    const struct trace *trace = document->trace;
-    for (uint32_t i = 0; i < trace->links.count; i++) {
-        const struct link *link = &trace->links.items[i];
-        if (is_on_thread(trace, link->from) && is_on_thread(trace, link->to)) {
-            write_flow_event(document, i, true);
-            write_flow_event(document, i, false);
+void links_write_plain(struct document *document) {
+    for (uint32_t i = 0; i < document->trace->links.count; i++) {
+        const struct link *link = &document->trace->links.items[i];
+        if (!(document->link_marks[i] & LINK_IS_PINNED)) {
+            write_flow_event(document, i, link->from, link->from_ns, true);
+            write_flow_event(document, i, link->to, link->to_ns, false);
         }
     }
 }
 
-void links_plan(struct document *document) {
-    const struct trace *trace = document->trace;
-    document->is_link_pinned = memory_allocate(trace->links.count, sizeof(bool));
-    for (uint32_t i = 0; i < trace->links.count; i++) {
-        const struct link *link = &trace->links.items[i];
-        if (!link_binds_by_time(trace, link->from, link->from_ns) ||
-            !link_binds_by_time(trace, link->to, link->to_ns)) {
-            document->is_link_pinned[i] = true;
-            VECTOR_PUSH(&document->pinned_ends, (struct pinned_end){link->from, i, true});
-            VECTOR_PUSH(&document->pinned_ends, (struct pinned_end){link->to, i, false});
+/* A flow must start before it finishes, so it starts on the span that a viewer meets first. */
+void links_write_echoes(struct document *document, uint32_t span) {
+    const int64_t *start_ns = document->trace->spans.start_ns;
+    struct span_link_list ends = span_links_of(&document->links, span);
+    for (size_t i = 0; i < ends.count; i++) {
+        uint8_t *marks = &document->link_marks[ends.items[i].link];
+        if (*marks & LINK_IS_PINNED) {
+            int64_t partner_ns = start_ns[span_link_partner(document->trace, &ends.items[i])];
+            bool is_first = start_ns[span] == partner_ns ? !(*marks & LINK_HAS_ECHO)
+                                                         : start_ns[span] < partner_ns;
+            write_flow_event(document, ends.items[i].link, span, start_ns[span], is_first);
+            *marks |= LINK_HAS_ECHO;
         }
-    }
-    VECTOR_SORT(&document->pinned_ends, has_lower_span, NULL);
-    for (size_t i = document->pinned_ends.count; i-- > 0;) {
-        uint32_t span = document->pinned_ends.items[i].span;
-        *map_place(&document->first_pinned_end, span, 0) = (uint32_t)i;
     }
 }
 
 void links_write_pinned(struct document *document, uint32_t span) {
-    uint32_t first = map_get(&document->first_pinned_end, span, 0);
-    if (first == MAP_ABSENT) {
-        return;
-    }
     struct json_writer *json = &document->json;
-    const struct pinned_end *ends = document->pinned_ends.items;
-    json_begin_array(json, JSON_LINKS_KEY);
-    for (size_t i = first; i < document->pinned_ends.count && ends[i].span == span; i++) {
-        const struct link *link = &document->trace->links.items[ends[i].link];
+    struct span_link_list ends = span_links_of(&document->links, span);
+    bool is_open = false;
+    for (size_t i = 0; i < ends.count; i++) {
+        const struct span_link *end = &ends.items[i];
+        const struct link *link = &document->trace->links.items[end->link];
+        if (!(document->link_marks[end->link] & LINK_IS_PINNED)) {
+            continue;
+        }
+        if (!is_open) {
+            json_begin_array(json, JSON_LINKS_KEY);
+            is_open = true;
+        }
         json_begin_object(json, NULL);
-        document_hex(document, ends[i].is_cause ? "out" : "in", link_id(document, ends[i].link));
-        json_thousandths(json, "ts", ends[i].is_cause ? link->from_ns : link->to_ns);
+        document_hex(document, end->is_cause ? "out" : "in", link_id(document, end->link));
+        document_time(document, "ts", end->is_cause ? link->from_ns : link->to_ns);
         document_label(document, link->category, link->name);
         json_end_object(json);
     }
-    json_end_array(json);
+    if (is_open) {
+        json_end_array(json);
+    }
 }

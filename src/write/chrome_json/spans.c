@@ -1,19 +1,17 @@
-/* Writes spans and instants so that they nest as they did when they are read back.
+/* Chooses the form of spans and instants, so that they nest as they did when they are read back.
  *
  * A span is one event with its duration. Where times alone leave its parent in doubt, it is a pair
  * of a begin and an end, whose order tells. Spans are written parents first. */
-#include "write/chrome_json/document.h"
-
 #include "base/sort.h"
-#include "format/chrome_json.h"
-
-#include <inttypes.h>
+#include "model/table/deferral.h"
+#include "write/chrome_json/span_events.h"
 
 /* The marks that say which of a track's spans are pairs. */
 enum {
     MARK_PAIRED = 1 << 0,
     MARK_START_SHARED = 1 << 1, /* so are the ancestors that start with it */
     MARK_END_SHARED = 1 << 2,   /* so are the ancestors that end with it */
+    MARK_SHOWN_AS_PAIR = 1 << 3,
 };
 
 /* An outermost span that was paired by id, with its descendants. */
@@ -127,127 +125,49 @@ static void mark_lone_begins(struct walk *walk, struct span_rows rows) {
     }
 }
 
-static void write_origin_id(struct walk *walk, uint32_t span, const struct async_origin *origin) {
-    struct document *document = walk->document;
-    struct event_id id = origin->id;
-    if (walk->has_own_scope) {
-        struct text scope = {0};
-        text_format(&scope, "%s#%" PRIu32, catalog_text(document->catalog, id.scope),
-                    walk->spans->track[span]);
-        json_string(&document->json, "scope", text_string(&scope));
-        text_free(&scope);
-        id.scope = 0;
-    }
-    document_id(document, &id, true);
-}
-
-enum edge {
-    EDGE_WHOLE,
-    EDGE_BEGIN,
-    EDGE_END,
-    EDGE_INSTANT
-};
-
-/* Opens the event, and writes what says where and when it is. */
-static void begin_span_event(struct walk *walk, uint32_t span, enum edge edge) {
-    static const char *const thread_phases[] = {"X", "B", "E", "i"};
-    static const char *const async_phases[] = {"b", "b", "e", "n"};
-    struct document *document = walk->document;
-    const struct span_columns *spans = walk->spans;
-    track_id track = spans->track[span];
-    bool is_async = catalog_track(document->catalog, track)->kind == TRACK_ASYNC;
-    const struct async_origin *origin = is_async ? trace_async_origin(document->trace, span) : NULL;
-    if (origin) {
-        track = edge == EDGE_END ? origin->end_thread : origin->begin_thread;
-    }
-    document_begin_event(document, (is_async ? async_phases : thread_phases)[edge], track);
-    json_thousandths(&document->json, "ts",
-                     edge == EDGE_END ? known_end_ns(spans, span) : spans->start_ns[span]);
-    document_label(document, spans->category[span], spans->name[span]);
-    if (origin) {
-        write_origin_id(walk, span, origin);
-    } else if (is_async) {
-        document_id(document, &(struct event_id){.value = track}, true);
-        json_string(&document->json, "scope", JSON_TRACK_KEY);
-        json_uint(&document->json, JSON_TRACK_KEY, track);
-    }
-}
-
-static void write_durations(struct walk *walk, uint32_t span) {
-    const struct span_columns *spans = walk->spans;
-    struct json_writer *json = &walk->document->json;
-    if (spans->duration_ns[span] == UNKNOWN) {
-        int64_t limit_ns = *VECTOR_LAST(&walk->limits_ns);
-        if (limit_ns != INT64_MAX) {
-            json_thousandths(json, JSON_REACH_KEY, limit_ns - spans->start_ns[span]);
-        } else {
-            json_int(json, JSON_REACH_KEY, -1); /* still tells it from the begin of a pair */
-        }
-        return;
-    }
-    json_thousandths(json, "dur", spans->duration_ns[span]);
-    if (spans->cpu_ns[span] != UNKNOWN) {
-        json_thousandths(json, "tdur", spans->cpu_ns[span]);
-    }
-}
-
-static const char *instant_scope(unsigned flags) {
-    if (flags & EVENT_GLOBAL) {
-        return "g";
-    }
-    return flags & EVENT_PROCESS_WIDE ? "p" : "t";
-}
-
-static void write_opening(struct walk *walk, uint32_t span) {
-    struct document *document = walk->document;
-    const struct span_columns *spans = walk->spans;
-    if (spans->flags[span] & SPAN_INSTANT) {
-        begin_span_event(walk, span, EDGE_INSTANT);
-        json_string(&document->json, "s", instant_scope(spans->flags[span]));
-    } else if (walk->marks[span] & MARK_PAIRED) {
-        begin_span_event(walk, span, EDGE_BEGIN);
-        if (spans->cpu_ns[span] != UNKNOWN) {
-            /* Only the CPU time used is known, and not the clock it was read from. */
-            json_thousandths(&document->json, "tts", 0);
-        }
-    } else {
-        begin_span_event(walk, span, EDGE_WHOLE);
-        write_durations(walk, span);
-    }
-    struct arg_list args = trace_span_args(document->trace, span);
-    if (args.count > 0) {
-        document_values(document, "args", args);
-    }
-    links_write_pinned(document, span);
-    json_end_object(&document->json);
-}
-
-static void write_closing(struct walk *walk, uint32_t span) {
-    struct document *document = walk->document;
-    const struct span_columns *spans = walk->spans;
-    bool is_paired = walk->marks[span] & MARK_PAIRED;
-    bool is_async = catalog_track(document->catalog, spans->track[span])->kind == TRACK_ASYNC;
-    if (!trace_span_is_finished(document->trace, span) || !(is_paired || is_async)) {
-        return;
-    }
-    begin_span_event(walk, span, EDGE_END);
-    if (!is_paired) {
-        json_bool(&document->json, JSON_ECHO_KEY, true);
-    } else if (spans->cpu_ns[span] != UNKNOWN) {
-        json_thousandths(&document->json, "tts", spans->cpu_ns[span]);
-    }
-    json_end_object(&document->json);
+static struct span_form form_of(const struct walk *walk, uint32_t span) {
+    return (struct span_form){
+        .span = span,
+        .is_read_as_pair = walk->marks[span] & MARK_PAIRED,
+        .is_shown_as_pair = walk->marks[span] & MARK_SHOWN_AS_PAIR,
+        .has_own_scope = walk->has_own_scope,
+    };
 }
 
 static void close_down_to(struct walk *walk, uint32_t parent) {
     while (walk->open.count > 0 && *VECTOR_LAST(&walk->open) != parent) {
-        write_closing(walk, walk->open.items[--walk->open.count]);
+        span_events_write_end(walk->document, form_of(walk, walk->open.items[--walk->open.count]));
     }
+}
+
+static bool starts_with_neighbour(const struct span_columns *spans, struct span_rows rows,
+                                  size_t index) {
+    int64_t start_ns = spans->start_ns[rows.items[index]];
+    return (index > 0 && spans->start_ns[rows.items[index - 1]] == start_ns) ||
+           (index + 1 < rows.count && spans->start_ns[rows.items[index + 1]] == start_ns);
+}
+
+/* Of the events of one time, Perfetto takes the ends first, then whole spans from the longest, and
+ * then the rest in the file's order. So an empty span cannot be a pair, a whole span cannot start
+ * with a parent that is a pair, and only a begin is sure to come just before its flow events. */
+static bool is_shown_as_pair(const struct walk *walk, struct span_rows rows, size_t index) {
+    const struct span_columns *spans = walk->spans;
+    uint32_t span = rows.items[index];
+    uint32_t parent = spans->parent[span];
+    if (spans->duration_ns[span] == 0) {
+        return false;
+    }
+    return spans->duration_ns[span] == UNKNOWN || walk->marks[span] & MARK_PAIRED ||
+           (parent != NONE && walk->marks[parent] & MARK_SHOWN_AS_PAIR &&
+            spans->start_ns[parent] == spans->start_ns[span]) ||
+           (span_has_links(&walk->document->links, span) &&
+            starts_with_neighbour(spans, rows, index));
 }
 
 static int64_t just_past_track(const struct walk *walk, track_id track) {
     struct span_rows rows = trace_track_spans(walk->document->trace, track);
-    int64_t last_ns = INT64_MIN;
+    const struct extent *life = &catalog_track(walk->document->catalog, track)->life;
+    int64_t last_ns = trace_has_deferred(walk->document->trace) ? life->last_ns : INT64_MIN;
     for (size_t i = 0; i < rows.count; i++) {
         int64_t end_ns = known_end_ns(walk->spans, rows.items[i]);
         last_ns = end_ns > last_ns ? end_ns : last_ns;
@@ -280,7 +200,11 @@ static void write_rows(struct walk *walk, struct span_rows rows) {
         close_down_to(walk, walk->spans->parent[span]);
         walk->limits_ns.count = walk->open.count;
         VECTOR_PUSH(&walk->limits_ns, limit_of(walk, span));
-        write_opening(walk, span);
+        if (is_shown_as_pair(walk, rows, i)) {
+            walk->marks[span] |= MARK_SHOWN_AS_PAIR;
+        }
+        span_events_write_start(walk->document, form_of(walk, span),
+                                *VECTOR_LAST(&walk->limits_ns));
         VECTOR_PUSH(&walk->open, span);
     }
     close_down_to(walk, NONE);
@@ -298,14 +222,13 @@ static void write_track(struct walk *walk, struct span_rows rows) {
 }
 
 static void add_episodes(struct walk *walk, struct span_rows rows) {
-    for (size_t i = 0; i < rows.count; i++) {
-        uint32_t span = rows.items[i];
-        walk->marks[span] = MARK_PAIRED;
-        if (i == 0 || walk->spans->parent[span] == NONE) {
-            VECTOR_PUSH(&walk->episodes,
-                        (struct episode){{rows.items + i, 0}, walk->spans->start_ns[span]});
-        }
-        VECTOR_LAST(&walk->episodes)->rows.count++;
+    for (size_t first = 0, end = 0; first < rows.count; first = end) {
+        do {
+            walk->marks[rows.items[end++]] = MARK_PAIRED;
+        } while (end < rows.count && walk->spans->parent[rows.items[end]] != NONE);
+        struct episode episode = {{rows.items + first, end - first},
+                                  walk->spans->start_ns[rows.items[first]]};
+        VECTOR_PUSH(&walk->episodes, episode);
     }
 }
 
@@ -357,13 +280,23 @@ static void write_episodes(struct walk *walk) {
     map_free(&holders);
 }
 
+static void write_deferred(void *context, uint32_t first, uint32_t end) {
+    uint32_t rows[DEFERRAL_MOST_ROWS];
+    uint32_t count = end - first;
+    for (uint32_t i = 0; i < count; i++) {
+        rows[i] = first + i;
+    }
+    write_rows(context, (struct span_rows){rows, count});
+}
+
 void spans_write(struct document *document) {
     const struct trace *trace = document->trace;
     struct walk walk = {
         .document = document,
         .spans = &trace->spans,
-        .marks = memory_allocate(trace->spans.count, sizeof *walk.marks),
+        .marks = memory_allocate(trace_row_limit(trace), sizeof *walk.marks),
     };
+    trace_visit_deferred(trace, write_deferred, &walk);
     for (track_id track = 0; track < document->catalog->tracks.count; track++) {
         struct span_rows rows = trace_track_spans(trace, track);
         if (rows.count > 0 && trace_async_origin(trace, rows.items[0])) {

@@ -116,15 +116,6 @@ void agenda_free(struct agenda *agenda) {
 }
 
 size_t agenda_first_link(const struct agenda *agenda, uint32_t row) {
-    size_t low = 0;
-    size_t high = agenda->links.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (agenda->links.items[middle].row < row) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    struct link_mark earliest = {.time_ns = INT64_MIN, .row = row};
+    return VECTOR_LOWER_BOUND(&agenda->links, &earliest, link_mark_before);
 }

@@ -3,7 +3,7 @@
 #define ETCH_WRITE_ETCH_AGENDA_H
 
 #include "format/records.h"
-#include "model/trace.h"
+#include "model/table/trace.h"
 
 /* `index` is in the trace's async spans, samples, objects or snapshots, as the kind says. */
 struct point {

@@ -1,17 +1,22 @@
 #include "write/etch/stream_writer.h"
 
-/* Ticks are ns from this far below zero, so that no time is negative. */
-#define TICKS_AT_ZERO ((uint64_t)1 << 62)
+#include "format/index_page.h"
+
+#include <sys/random.h>
+#include <time.h>
 
 enum {
-    MOST_TRACK_NAME_BYTES = 256,
     /* With the longest declarations and qualifiers, these still fit in an empty chunk. */
     MOST_VALUE_BYTES = 5400,
     MOST_ENTRY_BYTES = 8000,
 };
 
-static uint64_t ticks_of(int64_t time_ns) {
-    return (uint64_t)time_ns + TICKS_AT_ZERO;
+struct stream_writer stream_writer_of(const struct trace *trace, struct warnings *warnings) {
+    uint64_t id;
+    if (getrandom(&id, sizeof id, 0) != sizeof id) {
+        id = (uint64_t)time(NULL) << 24;
+    }
+    return (struct stream_writer){.trace = trace, .warnings = warnings, .stream_id = id};
 }
 
 static const char *text_of(const struct stream_writer *writer, string_id id) {
@@ -22,16 +27,7 @@ static size_t length_of(const struct stream_writer *writer, string_id id) {
     return string_length(&writer->trace->catalog.strings, id);
 }
 
-static void add_name(struct stream_writer *writer, enum entry_kind kind, uint64_t id,
-                     const struct naming *naming) {
-    union block draft;
-    struct name_entry *entry = (struct name_entry *)draft.bytes;
-    *entry = (struct name_entry){.kind = kind, .id = id};
-    size_t description_offset = offsetof(struct name_entry, description);
-    entry->bytes = (uint16_t)(description_offset +
-                              description_write_within(
-                                  (struct description *)(draft.bytes + description_offset),
-                                  MOST_ENTRY_BYTES, naming));
+static void add_entry(struct stream_writer *writer, struct name_entry *entry) {
     entry->check = name_entry_check(entry);
     if (writer->name_pages.count == 0 ||
         VECTOR_LAST(&writer->name_pages)->header.commit + entry->bytes > BLOCK_BYTES) {
@@ -43,9 +39,35 @@ static void add_name(struct stream_writer *writer, enum entry_kind kind, uint64_
     page->header.commit += entry->bytes;
 }
 
-void stream_add_unit(struct stream_writer *writer, string_id name, string_id unit) {
-    add_name(writer, ENTRY_COUNTER, 1,
-             &(struct naming){.name = text_of(writer, name), .file = text_of(writer, unit)});
+void stream_add_name(struct stream_writer *writer, enum entry_kind kind, uint64_t id,
+                     const struct naming *naming) {
+    if (writer->output) {
+        return;
+    }
+    union block draft;
+    struct name_entry *entry = (struct name_entry *)draft.bytes;
+    *entry = (struct name_entry){.kind = kind, .id = id};
+    size_t description_offset = offsetof(struct name_entry, description);
+    struct description *description = (struct description *)(draft.bytes + description_offset);
+    entry->bytes = (uint16_t)(description_offset +
+                              description_write_within(description, MOST_ENTRY_BYTES, naming));
+    add_entry(writer, entry);
+}
+
+void stream_add_extension(struct stream_writer *writer, unsigned kind, const void *bytes,
+                          size_t length) {
+    if (writer->output || length > MOST_ENTRY_BYTES) {
+        return;
+    }
+    union block draft;
+    struct name_entry *entry = (struct name_entry *)draft.bytes;
+    *entry = (struct name_entry){
+        .bytes = (uint16_t)(sizeof *entry + round_to_words(length)),
+        .kind = ENTRY_EXTENSION,
+        .description = {kind, (uint32_t)length},
+    };
+    put_padded((record_word *)(draft.bytes + sizeof *entry), bytes, length);
+    add_entry(writer, entry);
 }
 
 static enum value_type type_of(const struct arg *arg) {
@@ -88,107 +110,143 @@ static uint32_t find_site(struct stream_writer *writer, const struct record_draf
         *site = writer->site_count + 1 < RECORD_SITE_LIMIT ? ++writer->site_count : 0;
         if (*site != 0) {
             struct naming naming = naming_of(writer, draft);
-            add_name(writer, ENTRY_SITE, *site, &naming);
+            stream_add_name(writer, ENTRY_SITE, *site, &naming);
         }
     }
     return *site;
 }
 
-static void write_block(struct stream_writer *writer, union block *block, enum block_state state) {
-    block->header.claim = claim_of(++writer->block_count, state);
-    block->header.stream_tag = (uint32_t)writer->stream_id;
-    if (writer->output) {
-        output_write(writer->output, block->bytes, BLOCK_BYTES);
+static void label_block(struct stream_writer *writer, struct block_header *header,
+                        enum block_state state) {
+    header->claim = claim_of(++writer->block_count, state);
+    header->stream_tag = (uint32_t)writer->stream_id;
+}
+
+static void write_index(struct stream_writer *writer) {
+    for (size_t i = 0; i + INDEX_PAGE_ENTRIES <= writer->headers.count; i += INDEX_PAGE_ENTRIES) {
+        struct index_page page = {
+            .own_block = writer->block_count + 1,
+            .previous_page = i > 0 ? writer->block_count : 0,
+            .first_block = 1 + i,
+        };
+        label_block(writer, &page.header, BLOCK_INDEX);
+        memcpy(page.entries, &writer->headers.items[i], sizeof page.entries);
+        index_page_seal(&page);
+        union block block = {0};
+        memcpy(block.bytes, &page, sizeof page);
+        output_write(writer->output, block.bytes, BLOCK_BYTES);
     }
 }
 
-void stream_end_lane(struct stream_writer *writer) {
+/* The index follows the last. */
+static void write_block(struct stream_writer *writer, union block *block, enum block_state state) {
+    label_block(writer, &block->header, state);
+    if (!writer->output) {
+        return;
+    }
+    output_write(writer->output, block->bytes, BLOCK_BYTES);
+    VECTOR_PUSH(&writer->headers, block->header);
+    if (writer->block_count == writer->planned_blocks) {
+        write_index(writer);
+    }
+}
+
+void stream_end_sequence(struct stream_writer *writer) {
+    struct block_header *header = &writer->chunk.header;
     if (writer->has_chunk) {
+        header->last_ticks = writer->last_ticks;
+        header->seal = writer->output ? chunk_seal(header, commit_used(header->commit)) : 0;
         write_block(writer, &writer->chunk, BLOCK_RETIRED);
     }
     writer->has_chunk = false;
 }
 
-void stream_begin_lane(struct stream_writer *writer, string_id track_name) {
-    writer->lane++;
-    writer->sequence = 0;
+void stream_begin_sequence(struct stream_writer *writer, string_id track_name) {
+    writer->sequence++;
+    writer->chunk_number = 0;
+    writer->is_aside = false;
     writer->track_name = track_name;
     writer->open.count = 0;
 }
 
-static void append(struct stream_writer *writer, const void *bytes, size_t length) {
-    struct block_header *header = &writer->chunk.header;
-    memcpy(writer->chunk.bytes + commit_used(header->commit), bytes, length);
-    header->commit += round_to_words(length);
+void stream_begin_notes(struct stream_writer *writer) {
+    stream_begin_sequence(writer, 0);
+    writer->is_aside = true;
 }
 
-static void append_word(struct stream_writer *writer, uint64_t word) {
-    append(writer, &word, sizeof word);
+static char *chunk_end(struct stream_writer *writer) {
+    return (char *)writer->chunk.bytes + commit_used(writer->chunk.header.commit);
 }
 
-static struct state_record plan_state(const struct stream_writer *writer) {
-    size_t depth = writer->open.count;
-    size_t name_bytes = length_of(writer, writer->track_name);
-    struct state_record state = {
-        .name_bytes = name_bytes < MOST_TRACK_NAME_BYTES ? name_bytes : MOST_TRACK_NAME_BYTES,
-        .outer_count = depth < STATE_OUTER_SPANS ? depth : STATE_OUTER_SPANS,
-    };
-    size_t rest = depth - state.outer_count;
-    state.inner_count = rest < STATE_INNER_SPANS ? rest : STATE_INNER_SPANS;
-    size_t bytes = sizeof state + round_to_words(state.name_bytes) +
-                   (size_t)(state.outer_count + state.inner_count) * sizeof(struct listed_span);
-    state.header = (struct record_header){head_of(RECORD_META, bytes, META_STATE), (uint32_t)depth};
-    return state;
+static void commit_until(struct stream_writer *writer, const void *end) {
+    writer->chunk.header.commit += (size_t)((const char *)end - chunk_end(writer));
 }
 
 static void append_state(struct stream_writer *writer) {
-    struct state_record state = plan_state(writer);
-    append(writer, &state, sizeof state);
-    append(writer, text_of(writer, writer->track_name), state.name_bytes);
-    for (size_t i = 0; i < (size_t)state.outer_count + state.inner_count; i++) {
-        size_t place = i < state.outer_count
-                           ? i
-                           : writer->open.count - state.outer_count - state.inner_count + i;
-        const struct open_row *open = &writer->open.items[place];
-        struct listed_span span = {ticks_of(writer->trace->spans.start_ns[open->row]), open->site,
-                                   0};
-        append(writer, &span, sizeof span);
+    struct state_writer state;
+    if (!state_begin(&state, chunk_end(writer), STATE_MOST_BYTES,
+                     text_of(writer, writer->track_name), writer->open.count)) {
+        return;
     }
+    for (size_t place = 0; place < writer->open.count; place++) {
+        if (state_lists(&state, place)) {
+            const struct open_row *open = &writer->open.items[place];
+            uint64_t start_ticks = stream_ticks(writer->trace->spans.start_ns[open->row]);
+            state_add_span(&state, (struct listed_span){start_ticks, open->site, 0}, "");
+        }
+    }
+    commit_until(writer, state_end(&state));
     writer->has_stated = true;
 }
 
-/* Makes room for `bytes`, after saying whatever a reader of this chunk alone would not know. */
-static void prepare(struct stream_writer *writer, size_t bytes, int64_t time_ns,
-                    bool declares_track) {
-    uint64_t ticks = ticks_of(time_ns);
-    size_t declaration_bytes = WORD_BYTES + sizeof writer->track;
-    declaration_bytes += declares_track ? head_bytes(plan_state(writer).header.head) : 0;
-    if (writer->has_chunk &&
-        commit_used(writer->chunk.header.commit) + declaration_bytes + bytes > BLOCK_BYTES) {
-        stream_end_lane(writer);
+/* True if that took a new chunk. */
+static bool make_room(struct stream_writer *writer, size_t bytes, uint64_t ticks) {
+    if (writer->has_chunk && commit_used(writer->chunk.header.commit) + bytes <= BLOCK_BYTES) {
+        return false;
     }
-    if (!writer->has_chunk) {
-        memset(&writer->chunk, 0, sizeof writer->chunk);
-        writer->chunk.header = (struct block_header){.commit = sizeof(struct block_header),
-                                                     .sequence = writer->sequence++,
-                                                     .lane = writer->lane};
-        writer->has_chunk = true;
-        writer->has_stated = false;
-        writer->ticks_high = UINT64_MAX;
-        declares_track = true;
-    }
-    if (writer->ticks_high != ticks >> 32) {
-        writer->ticks_high = ticks >> 32;
-        append_word(writer, meta_word(META_TIME, WORD_BYTES, (uint32_t)writer->ticks_high));
-    }
+    stream_end_sequence(writer);
+    memset(&writer->chunk, 0, sizeof writer->chunk);
+    writer->chunk.header = (struct block_header){
+        .commit = sizeof(struct block_header),
+        .number = writer->chunk_number++,
+        .sequence = writer->sequence,
+        .first_ticks = ticks,
+        .flags = writer->is_aside ? BLOCK_IS_ASIDE : 0,
+    };
+    writer->has_chunk = true;
+    writer->has_stated = false;
+    writer->base_ticks = ticks;
+    return true;
+}
+
+/* Makes room for `bytes`, after saying whatever a reader of this chunk alone would not know.
+ * Returns the ticks for a head. */
+static uint32_t prepare(struct stream_writer *writer, size_t bytes, int64_t time_ns,
+                        bool declares_track) {
+    uint64_t ticks = stream_ticks(time_ns);
+    bytes += TIME_MOST_BYTES + (declares_track ? TRACK_RECORD_BYTES : 0) +
+             (declares_track && !writer->has_stated ? STATE_MOST_BYTES : 0);
+    declares_track |= make_room(writer, bytes, ticks);
+    writer->last_ticks = ticks;
+    commit_until(writer, put_time(chunk_end(writer), &writer->base_ticks, ticks, 0));
+    uint32_t head_ticks = (uint32_t)(ticks - writer->base_ticks);
     if (declares_track) {
-        writer->track.header = (struct record_header){
-            head_of(RECORD_META, sizeof writer->track, META_TRACK), (uint32_t)ticks};
-        append(writer, &writer->track, sizeof writer->track);
-        if (writer->is_on_own_track && !writer->has_stated) {
-            append_state(writer);
-        }
+        commit_until(writer, put_track(chunk_end(writer), head_ticks, writer->track));
+        writer->chunk.header.flags |= writer->track.fiber ? BLOCK_HAS_FIBERS : 0;
     }
+    if (declares_track && writer->is_on_own_track && !writer->has_stated) {
+        append_state(writer);
+    }
+    return head_ticks;
+}
+
+void stream_add_note(struct stream_writer *writer, enum note_kind kind, struct note note,
+                     const void *payload, size_t length) {
+    size_t payload_bytes = sizeof note + round_to_words(length);
+    make_room(writer, LONG_HEAD_BYTES + payload_bytes, 0);
+    writer->last_ticks = 0;
+    record_word *next = put_long_head(chunk_end(writer), RECORD_NOTE, 0, kind, payload_bytes);
+    commit_until(writer, put_padded(put_padded(next, &note, sizeof note), payload, length));
 }
 
 void stream_declare_track(struct stream_writer *writer, int64_t time_ns, uint64_t tid,
@@ -201,8 +259,9 @@ void stream_declare_track(struct stream_writer *writer, int64_t time_ns, uint64_
 }
 
 void stream_add_thread_exit(struct stream_writer *writer, int64_t time_ns) {
-    prepare(writer, WORD_BYTES, time_ns, false);
-    append_word(writer, meta_word(META_THREAD_EXIT, WORD_BYTES, (uint32_t)ticks_of(time_ns)));
+    uint32_t ticks = prepare(writer, LONG_HEAD_BYTES, time_ns, false);
+    commit_until(writer, put_long_head(chunk_end(writer), RECORD_THREAD_EXIT, ticks, 0, 0));
+    writer->chunk.header.flags |= BLOCK_HAS_THREAD_EXIT;
 }
 
 static size_t value_bytes(const struct stream_writer *writer, const struct arg *arg) {
@@ -222,7 +281,8 @@ size_t stream_values_that_fit(const struct stream_writer *writer, struct arg_lis
 }
 
 /* Only mending bytes that were not UTF-8 can have made a recorded string too long for a record. */
-static uint64_t *put_values(struct stream_writer *writer, uint64_t *out, struct arg_list args) {
+static record_word *put_values(struct stream_writer *writer, record_word *out,
+                               struct arg_list args) {
     size_t room = MOST_VALUE_BYTES - args.count * WORD_BYTES;
     for (size_t i = 0; i < args.count; i++) {
         const struct arg *arg = &args.items[i];
@@ -247,34 +307,45 @@ static uint64_t *put_values(struct stream_writer *writer, uint64_t *out, struct 
     return out;
 }
 
-uint32_t stream_add_record(struct stream_writer *writer, const struct record_draft *draft) {
-    uint64_t words[BLOCK_BYTES / WORD_BYTES];
-    uint64_t *out = words;
+static record_word *put_qualifiers(record_word *out, const struct record_draft *draft) {
     if (draft->level > 0) {
-        *out++ = meta_word(META_LEVEL, WORD_BYTES, (uint32_t)draft->level);
+        out = put_long_head(out, RECORD_LEVEL, 0, (uint32_t)draft->level, 0);
     }
     if (draft->cpu_ns != UNKNOWN) {
-        *out++ = meta_word(META_CPU_TIME, 2 * WORD_BYTES, 0);
-        *out++ = (uint64_t)draft->cpu_ns;
+        out = put_record(out, RECORD_CPU_TIME, 0, 0, &draft->cpu_ns, sizeof draft->cpu_ns);
     }
+    return out;
+}
+
+uint32_t stream_add_record(struct stream_writer *writer, const struct record_draft *draft) {
+    record_word staged[BLOCK_BYTES / WORD_BYTES];
+    record_word *head = put_qualifiers(staged, draft);
     bool needs_site = draft->category || draft->name || draft->args.count > 0;
     uint32_t site = needs_site ? find_site(writer, draft) : 0;
     if (needs_site && site == 0) {
         struct naming naming = naming_of(writer, draft);
-        size_t bytes = WORD_BYTES + description_write((struct description *)(out + 1), &naming);
-        *out = meta_word(META_DESCRIPTION, bytes, 0);
-        out += bytes / WORD_BYTES;
+        size_t bytes = description_write((struct description *)(head + 1), &naming);
+        head = put_long_head(head, RECORD_DESCRIPTION, 0, 0, bytes) + bytes / WORD_BYTES;
     }
-    uint64_t *header = out++;
-    out = put_padded(out, draft->ids, kind_id_words(draft->kind) * WORD_BYTES);
-    out = put_values(writer, out, draft->args);
-    *header = header_word(head_of(draft->kind, (size_t)(out - header) * WORD_BYTES, site),
-                          (uint32_t)ticks_of(draft->time_ns));
+    record_word *end = put_padded(head + 1, draft->ids, kind_id_words(draft->kind) * WORD_BYTES);
+    end = put_values(writer, end, draft->args);
 
-    size_t bytes = (size_t)(out - words) * WORD_BYTES;
-    prepare(writer, bytes, draft->time_ns, false);
-    append(writer, words, bytes);
-    writer->chunk.header.commit += kind_is_counted(draft->kind) ? COMMIT_ONE_EVENT : 0;
+    size_t bytes = (size_t)(end - staged) * WORD_BYTES;
+    size_t payload_bytes = (size_t)(end - head - 1) * WORD_BYTES;
+    uint32_t ticks = prepare(writer, bytes, draft->time_ns, false);
+    if (record_is_short(draft->kind, site, payload_bytes)) {
+        *(record_half *)head = head_of(kind_short_code(draft->kind) + site, ticks);
+        bytes -= LONG_HEAD_BYTES - HEAD_BYTES;
+    } else {
+        put_long_head(head, draft->kind, ticks, site, payload_bytes);
+    }
+    if (draft->kind == RECORD_ASYNC_BEGIN) {
+        writer->chunk.header.flags |= BLOCK_HAS_ASYNC_BEGINS;
+    } else if (draft->kind == RECORD_ASYNC_END) {
+        writer->chunk.header.async_names |= async_name_bit(text_of(writer, draft->name));
+    }
+    memcpy(chunk_end(writer), staged, bytes);
+    writer->chunk.header.commit += bytes + (kind_is_counted(draft->kind) ? COMMIT_ONE_EVENT : 0);
     return site;
 }
 
@@ -285,7 +356,10 @@ void stream_write_head(struct stream_writer *writer, struct file_header header,
     header.block_bytes = BLOCK_BYTES;
     header.stream_id = writer->stream_id;
     header.check = file_header_check(&header);
-    header.length_bytes = (1 + writer->name_pages.count + writer->block_count) * BLOCK_BYTES;
+    writer->planned_blocks = writer->name_pages.count + writer->block_count;
+    uint64_t index_pages = writer->planned_blocks / INDEX_PAGE_ENTRIES;
+    header.last_index_page = index_pages > 0 ? writer->planned_blocks + index_pages : 0;
+    header.length_bytes = (1 + writer->planned_blocks + index_pages) * BLOCK_BYTES;
     struct calibration *calibration = &header.calibrations[0];
     *calibration = (struct calibration){.anchor_ticks = TICKS_AT_ZERO, .rate = (uint64_t)1 << 32};
     calibration->check = calibration_check(calibration);
@@ -295,7 +369,7 @@ void stream_write_head(struct stream_writer *writer, struct file_header header,
     output_write(output, first.bytes, BLOCK_BYTES);
     writer->output = output;
     writer->block_count = 0;
-    writer->lane = 0;
+    writer->sequence = 0;
     for (size_t i = 0; i < writer->name_pages.count; i++) {
         write_block(writer, &writer->name_pages.items[i], BLOCK_NAMES);
     }
@@ -304,5 +378,6 @@ void stream_write_head(struct stream_writer *writer, struct file_header header,
 void stream_writer_free(struct stream_writer *writer) {
     map_free(&writer->site_index);
     VECTOR_FREE(&writer->name_pages);
+    VECTOR_FREE(&writer->headers);
     VECTOR_FREE(&writer->open);
 }

@@ -5,8 +5,8 @@
 #ifndef ETCH_WRITE_ETCH_STREAM_WRITER_H
 #define ETCH_WRITE_ETCH_STREAM_WRITER_H
 
-#include "format/encoding.h"
-#include "format/live_copy.h"
+#include "format/declarations.h"
+#include "format/notes.h"
 #include "write/writer.h"
 
 /* A span that is open, as chunks list it. */
@@ -14,7 +14,7 @@ struct open_row {
     uint32_t row;
     uint32_t site;
     int64_t due_ns;   /* of its next link, or its end; INT64_MAX if it has neither */
-    size_t next_link; /* lane_writer.c */
+    size_t next_link; /* track_writer.c */
     size_t first_due; /* the place of the earliest that is due, from the outermost to this */
 };
 
@@ -23,7 +23,9 @@ struct stream_writer {
     struct warnings *warnings;
     struct output *output; /* NULL the first time */
     uint64_t stream_id;
-    uint64_t block_count; /* written so far */
+    uint64_t block_count;                /* written so far */
+    uint64_t planned_blocks;             /* the pages of names and the chunks */
+    VECTOR(struct block_header) headers; /* of those written, for the index */
 
     struct map site_index;
     uint32_t site_count;
@@ -31,11 +33,13 @@ struct stream_writer {
 
     union block chunk;
     bool has_chunk;
-    uint32_t lane;
-    uint64_t sequence;
-    uint64_t ticks_high;
-    struct track_record track; /* that the lane is on */
-    string_id track_name;      /* of the lane's own thread or fiber */
+    bool is_aside;
+    uint32_t sequence;
+    uint64_t chunk_number;
+    uint64_t base_ticks;
+    uint64_t last_ticks;
+    struct track_record track; /* that the sequence is on */
+    string_id track_name;      /* of the sequence's own thread or fiber */
     bool is_on_own_track;
     bool has_stated;
     VECTOR(struct open_row) open;
@@ -52,9 +56,9 @@ struct record_draft {
     struct arg_list args;
 };
 
-void stream_begin_lane(struct stream_writer *writer, string_id track_name);
-void stream_end_lane(struct stream_writer *writer);
-/* `is_own` tells the lane's thread or fiber from a thread that its fiber hands back to. */
+void stream_begin_sequence(struct stream_writer *writer, string_id track_name);
+void stream_end_sequence(struct stream_writer *writer);
+/* `is_own` tells the sequence's thread or fiber from a thread that its fiber hands back to. */
 void stream_declare_track(struct stream_writer *writer, int64_t time_ns, uint64_t tid,
                           uint64_t fiber, bool is_own);
 void stream_add_thread_exit(struct stream_writer *writer, int64_t time_ns);
@@ -62,8 +66,27 @@ void stream_add_thread_exit(struct stream_writer *writer, int64_t time_ns);
 uint32_t stream_add_record(struct stream_writer *writer, const struct record_draft *draft);
 /* How many of the first values one record takes: at least one, if there is one. */
 size_t stream_values_that_fit(const struct stream_writer *writer, struct arg_list args);
-void stream_add_unit(struct stream_writer *writer, string_id name, string_id unit);
 
+/* Notes go in a sequence of their own. */
+void stream_begin_notes(struct stream_writer *writer);
+void stream_add_note(struct stream_writer *writer, enum note_kind kind, struct note note,
+                     const void *payload, size_t length);
+
+/* These two add to the pages of names, and do nothing the second time. */
+void stream_add_name(struct stream_writer *writer, enum entry_kind kind, uint64_t id,
+                     const struct naming *naming);
+void stream_add_extension(struct stream_writer *writer, unsigned kind, const void *bytes,
+                          size_t length);
+
+/* Ticks are ns from this far below zero, so that no time is negative. */
+#define TICKS_AT_ZERO ((uint64_t)1 << 62)
+
+static inline uint64_t stream_ticks(int64_t time_ns) {
+    return (uint64_t)time_ns + TICKS_AT_ZERO;
+}
+
+/* One that has a new id. */
+struct stream_writer stream_writer_of(const struct trace *trace, struct warnings *warnings);
 /* Between the two times. The caller has filled in what tells of the process. */
 void stream_write_head(struct stream_writer *writer, struct file_header header,
                        struct output *output);

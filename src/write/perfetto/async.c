@@ -1,5 +1,6 @@
 /* Writes the spans that pair by id as legacy async events, which keep the id and the two threads.
- * They are written in time order, so that a reader pairs them as they were paired before. */
+ * They are written in time order, so that a reader pairs them as they were paired before.
+ * An id stands for a track, so the spans of a subtrack get an id of their own. */
 #include "write/perfetto/emitter.h"
 
 #include "base/hash.h"
@@ -59,13 +60,18 @@ static void emit_edge(struct async_walk *walk, struct edge edge) {
         use->open_count += edge.is_end ? -1 : 1;
     }
     track_id thread = edge.is_end ? async->origin.end_thread : async->origin.begin_thread;
+    uint64_t subtrack = subtrack_of(&emitter->subtracks, span);
+    uint64_t variant = subtrack ? emitter->catalog->tracks.count + subtrack : use->variant;
+    if (!edge.is_end) {
+        emit_link_notes(emitter, span);
+    }
     emit_event_open(emitter, emitter_track_uuid(emitter, thread), edge.time_ns);
     emit_label(emitter, spans->category[span], spans->name[span]);
     emit_legacy_open(emitter, phase);
-    emit_legacy_id(emitter, &async->origin.id, use->variant);
+    emit_legacy_id(emitter, &async->origin.id, variant);
     encode_close(&emitter->packet);
-    emit_flow_ids(emitter, span, edge.is_end);
     if (!edge.is_end) {
+        emit_flow_ids(emitter, span);
         emit_values(emitter, TRACK_EVENT_ANNOTATION, trace_span_args(emitter->trace, span));
     }
     emit_event_close(emitter);

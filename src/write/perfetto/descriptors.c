@@ -1,8 +1,12 @@
 /* Describes processes and tracks.
  *
  * A pid or tid that is text gets a spare number, and the text becomes its name if it has none.
- * So does a pid that is too large or that an earlier process has, and a note tells the true one. */
+ * So does a pid that is too large or that an earlier process has, and a note tells the true one.
+ * Thread states and samples name a thread by its tid alone, so with those the same goes for tids.
+ */
 #include "write/perfetto/emitter.h"
+
+#include "model/types/args.h"
 
 #include <string.h>
 
@@ -14,7 +18,9 @@ enum {
 struct numbering {
     struct map taken;
     int64_t next_spare;
-    int64_t *pids; /* by process */
+    int64_t *pids;     /* by process */
+    string_id *labels; /* by process */
+    struct map tids;   /* those that a thread has kept */
 };
 
 static int64_t take_spare_number(struct numbering *numbering) {
@@ -45,6 +51,18 @@ static void number_processes(struct numbering *numbering, const struct catalog *
     }
 }
 
+static void find_labels(struct numbering *numbering, const struct catalog *catalog) {
+    string_id name = string_find(&catalog->strings, "process_labels");
+    for (size_t i = 0; i < catalog->metadata.count; i++) {
+        const struct metadata *metadata = &catalog->metadata.items[i];
+        const struct arg *labels = args_find_path(metadata->args, &catalog->strings, "labels");
+        if (metadata->name == name && metadata->thread != NONE && labels &&
+            labels->type == ARG_STRING) {
+            numbering->labels[catalog_track(catalog, metadata->thread)->process] = labels->text;
+        }
+    }
+}
+
 static void open_descriptor(struct emitter *emitter, uint64_t uuid, uint64_t parent_uuid) {
     emit_packet_open(emitter);
     encode_open(&emitter->packet, PACKET_TRACK_DESCRIPTOR);
@@ -65,7 +83,9 @@ static void emit_name(struct emitter *emitter, uint64_t tag, string_id name) {
     }
 }
 
-static void describe_process(struct emitter *emitter, process_id id, int64_t written_pid) {
+static void describe_process(struct emitter *emitter, process_id id,
+                             const struct numbering *numbering) {
+    int64_t written_pid = numbering->pids[id];
     const struct process *process = &emitter->catalog->processes.items[id];
     int64_t pid = process->pid.text ? written_pid : process->pid.number;
     if (pid != written_pid || process->instance || process->crashed) {
@@ -80,17 +100,41 @@ static void describe_process(struct emitter *emitter, process_id id, int64_t wri
     encode_open(&emitter->packet, DESCRIPTOR_PROCESS);
     encode_number(&emitter->packet, PROCESS_PID, (uint64_t)written_pid);
     emit_name(emitter, PROCESS_NAME, process->name ? process->name : process->pid.text);
+    emit_name(emitter, PROCESS_LABEL, numbering->labels[id]);
     encode_close(&emitter->packet);
     close_descriptor(emitter);
 }
 
-static void emit_thread_details(struct emitter *emitter, const struct track *thread,
-                                struct numbering *numbering) {
-    int64_t pid = thread->process == NONE ? 0 : numbering->pids[thread->process];
-    int64_t tid = thread->tid.text ? take_spare_number(numbering) : thread->tid.number;
+static bool keeps_tid(const struct trace *trace, struct numbering *numbering, struct identity tid) {
+    if (tid.text || (trace->thread_states.count == 0 && trace->stack_samples.count == 0)) {
+        return !tid.text;
+    }
+    uint32_t *place = map_place(&numbering->tids, (uint64_t)tid.number, 0);
+    bool is_free = *place == MAP_ABSENT;
+    *place = 0;
+    /* 0 is the idle task's. */
+    return is_free && tid.number > 0 && tid.number <= INT32_MAX;
+}
+
+static void number_thread(struct emitter *emitter, track_id id, struct numbering *numbering) {
+    const struct track *thread = catalog_track(emitter->catalog, id);
+    struct thread_numbers *numbers = &emitter->threads[id];
+    numbers->pid = thread->process == NONE ? 0 : numbering->pids[thread->process];
+    numbers->tid = keeps_tid(emitter->trace, numbering, thread->tid) ? thread->tid.number
+                                                                     : take_spare_number(numbering);
+    if (!thread->tid.text && numbers->tid != thread->tid.number) {
+        emit_note_open(emitter, NOTE_THREAD, 0, trace_start_ns(emitter->trace));
+        emit_named_number(emitter, "written_as", (uint64_t)numbers->tid);
+        emit_named_number(emitter, "tid", (uint64_t)thread->tid.number);
+        emit_event_close(emitter);
+    }
+}
+
+static void emit_thread_details(struct emitter *emitter, track_id id) {
+    const struct track *thread = catalog_track(emitter->catalog, id);
     encode_open(&emitter->packet, DESCRIPTOR_THREAD);
-    encode_number(&emitter->packet, THREAD_PID, (uint64_t)pid);
-    encode_number(&emitter->packet, THREAD_TID, (uint64_t)tid);
+    encode_number(&emitter->packet, THREAD_PID, (uint64_t)emitter->threads[id].pid);
+    encode_number(&emitter->packet, THREAD_TID, (uint64_t)emitter->threads[id].tid);
     emit_name(emitter, THREAD_NAME, thread->name ? thread->name : thread->tid.text);
     encode_close(&emitter->packet);
 }
@@ -145,9 +189,12 @@ static void describe_track(struct emitter *emitter, track_id id, struct numberin
     if (track->parent != NONE && track->kind != TRACK_THREAD) {
         parent_uuid = emitter_track_uuid(emitter, track->parent);
     }
+    if (track->kind == TRACK_THREAD) {
+        number_thread(emitter, id, numbering);
+    }
     open_descriptor(emitter, uuid, parent_uuid);
     if (track->kind == TRACK_THREAD) {
-        emit_thread_details(emitter, track, numbering);
+        emit_thread_details(emitter, id);
     } else if (track->kind == TRACK_COUNTER) {
         emit_counter_details(emitter, track);
     } else {
@@ -177,15 +224,31 @@ static bool *find_needed_tracks(const struct trace *trace) {
     return is_needed;
 }
 
+static void describe_subtrack(struct emitter *emitter, uint32_t number) {
+    const struct subtrack *subtrack = subtrack_at(&emitter->subtracks, number);
+    if (trace_async_origin(emitter->trace,
+                           trace_track_spans(emitter->trace, subtrack->track).items[0])) {
+        return;
+    }
+    uint64_t uuid = emitter_subtrack_uuid(emitter, number);
+    const char *name = subtrack_kind_name(subtrack->kind);
+    open_descriptor(emitter, uuid, emitter_track_uuid(emitter, subtrack->track));
+    encode_bytes(&emitter->packet, DESCRIPTOR_NAME, name, strlen(name));
+    close_descriptor(emitter);
+    emit_note(emitter, NOTE_LANE, uuid);
+}
+
 void emit_descriptors(struct emitter *emitter) {
     const struct catalog *catalog = emitter->catalog;
     struct numbering numbering = {
         .next_spare = FIRST_SPARE_NUMBER,
         .pids = memory_allocate(catalog->processes.count, sizeof *numbering.pids),
+        .labels = memory_allocate(catalog->processes.count, sizeof *numbering.labels),
     };
     number_processes(&numbering, catalog);
+    find_labels(&numbering, catalog);
     for (process_id id = 0; id < catalog->processes.count; id++) {
-        describe_process(emitter, id, numbering.pids[id]);
+        describe_process(emitter, id, &numbering);
     }
     bool *is_needed = find_needed_tracks(emitter->trace);
     for (track_id id = 0; id < catalog->tracks.count; id++) {
@@ -193,18 +256,18 @@ void emit_descriptors(struct emitter *emitter) {
             describe_track(emitter, id, &numbering);
         }
     }
+    for (uint32_t number = 1; number <= emitter->subtracks.list.count; number++) {
+        describe_subtrack(emitter, number);
+    }
+    if (emitter->trace->links.count > 0) {
+        open_descriptor(emitter, emitter_notes_uuid(emitter), 0);
+        close_descriptor(emitter);
+    }
     memory_free(is_needed);
     memory_free(numbering.pids);
+    memory_free(numbering.labels);
     map_free(&numbering.taken);
-}
-
-uint64_t emit_lane_descriptor(struct emitter *emitter, track_id track, const char *name) {
-    uint64_t uuid = emitter->spare_uuid++;
-    open_descriptor(emitter, uuid, emitter_track_uuid(emitter, track));
-    encode_bytes(&emitter->packet, DESCRIPTOR_NAME, name, strlen(name));
-    close_descriptor(emitter);
-    emit_note(emitter, NOTE_LANE, uuid);
-    return uuid;
+    map_free(&numbering.tids);
 }
 
 uint64_t emit_cpu_clock_descriptor(struct emitter *emitter, track_id track) {
@@ -214,5 +277,24 @@ uint64_t emit_cpu_clock_descriptor(struct emitter *emitter, track_id track) {
     encode_number(&emitter->packet, COUNTER_TYPE, COUNTER_TYPE_THREAD_TIME);
     encode_close(&emitter->packet);
     close_descriptor(emitter);
+    return uuid;
+}
+
+uint64_t emit_state_descriptor(struct emitter *emitter, track_id thread) {
+    static const char name[] = "thread state";
+    uint64_t uuid = emitter->spare_uuid++;
+    open_descriptor(emitter, uuid, emitter_track_uuid(emitter, thread));
+    encode_bytes(&emitter->packet, DESCRIPTOR_NAME, name, strlen(name));
+    encode_bytes(&emitter->packet, DESCRIPTOR_STATE, "", 0);
+    close_descriptor(emitter);
+    return uuid;
+}
+
+uint64_t emit_echo_descriptor(struct emitter *emitter, uint64_t parent_uuid, const char *name) {
+    uint64_t uuid = emitter->spare_uuid++;
+    open_descriptor(emitter, uuid, parent_uuid);
+    encode_bytes(&emitter->packet, DESCRIPTOR_NAME, name, strlen(name));
+    close_descriptor(emitter);
+    emit_note(emitter, NOTE_ECHO, uuid);
     return uuid;
 }

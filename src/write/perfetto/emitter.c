@@ -12,9 +12,28 @@ uint64_t emitter_process_uuid(const struct emitter *emitter, process_id process)
     return emitter->salt + emitter->catalog->tracks.count + process;
 }
 
+uint64_t emitter_notes_uuid(const struct emitter *emitter) {
+    return emitter_process_uuid(emitter, (process_id)emitter->catalog->processes.count);
+}
+
+uint64_t emitter_subtrack_uuid(const struct emitter *emitter, uint32_t subtrack) {
+    return emitter_notes_uuid(emitter) + subtrack;
+}
+
+uint64_t emitter_span_uuid(const struct emitter *emitter, uint32_t span) {
+    uint32_t subtrack = subtrack_of(&emitter->subtracks, span);
+    return subtrack ? emitter_subtrack_uuid(emitter, subtrack)
+                    : emitter_track_uuid(emitter, emitter->trace->spans.track[span]);
+}
+
 void emit_packet_open(struct emitter *emitter) {
     emitter->packet.bytes.count = 0;
     encode_open(&emitter->packet, TRACE_PACKET);
+}
+
+void emit_timed_packet_open(struct emitter *emitter, int64_t time_ns) {
+    emit_packet_open(emitter);
+    encode_number(&emitter->packet, PACKET_TIMESTAMP, (uint64_t)(time_ns + emitter->shift_ns));
 }
 
 void emit_packet_close(struct emitter *emitter, uint64_t sequence_flags) {
@@ -38,8 +57,7 @@ void emit_packet_close(struct emitter *emitter, uint64_t sequence_flags) {
 }
 
 void emit_event_open(struct emitter *emitter, uint64_t uuid, int64_t time_ns) {
-    emit_packet_open(emitter);
-    encode_number(&emitter->packet, PACKET_TIMESTAMP, (uint64_t)(time_ns + emitter->shift_ns));
+    emit_timed_packet_open(emitter, time_ns);
     encode_open(&emitter->packet, PACKET_TRACK_EVENT);
     if (uuid) {
         encode_number(&emitter->packet, TRACK_EVENT_TRACK_UUID, uuid);
@@ -51,28 +69,43 @@ void emit_event_close(struct emitter *emitter) {
     emit_packet_close(emitter, SEQUENCE_NEEDS_STATE);
 }
 
-static void encode_pooled(struct encoder *encoder, uint64_t tag, const struct string_pool *strings,
-                          string_id text) {
-    encode_bytes(encoder, tag, string_text(strings, text), string_length(strings, text));
+void emit_string(struct emitter *emitter, uint64_t tag, string_id text) {
+    const struct string_pool *strings = &emitter->catalog->strings;
+    encode_bytes(&emitter->packet, tag, string_text(strings, text), string_length(strings, text));
 }
 
-void emit_string(struct emitter *emitter, uint64_t tag, string_id text) {
-    encode_pooled(&emitter->packet, tag, &emitter->catalog->strings, text);
+static void define_text(struct emitter *emitter, uint64_t interned_tag, uint64_t iid,
+                        const char *text, size_t length) {
+    encode_open(&emitter->interned, interned_tag);
+    encode_number(&emitter->interned, ENTRY_IID, iid);
+    encode_bytes(&emitter->interned, ENTRY_TEXT, text, length);
+    encode_close(&emitter->interned);
+}
+
+void emit_definition(struct emitter *emitter, uint64_t interned_tag, string_id text) {
+    uint32_t kind = 1U << WIRE_NUMBER(interned_tag);
+    if (text && !(emitter->interned_kinds[text] & kind)) {
+        const struct string_pool *strings = &emitter->catalog->strings;
+        emitter->interned_kinds[text] |= kind;
+        define_text(emitter, interned_tag, text, string_text(strings, text),
+                    string_length(strings, text));
+    }
 }
 
 void emit_interned(struct emitter *emitter, uint64_t tag, uint64_t interned_tag, string_id text) {
-    if (!text) {
-        return;
+    if (text) {
+        emit_definition(emitter, interned_tag, text);
+        encode_number(&emitter->packet, tag, text);
     }
-    uint8_t kind = (uint8_t)(1U << WIRE_NUMBER(interned_tag));
-    if (!(emitter->interned_kinds[text] & kind)) {
-        emitter->interned_kinds[text] |= kind;
-        encode_open(&emitter->interned, interned_tag);
-        encode_number(&emitter->interned, ENTRY_IID, text);
-        encode_pooled(&emitter->interned, ENTRY_TEXT, &emitter->catalog->strings, text);
-        encode_close(&emitter->interned);
+}
+
+void emit_literal(struct emitter *emitter, uint64_t tag, uint64_t interned_tag, const char *text) {
+    uint32_t *iid = map_place(&emitter->literal_iids, (uintptr_t)text, interned_tag);
+    if (*iid == MAP_ABSENT) {
+        *iid = (uint32_t)(string_count(&emitter->catalog->strings) + emitter->literal_iids.count);
+        define_text(emitter, interned_tag, *iid, text, strlen(text));
     }
-    encode_number(&emitter->packet, tag, text);
+    encode_number(&emitter->packet, tag, *iid);
 }
 
 void emit_label(struct emitter *emitter, string_id category, string_id name) {
@@ -105,7 +138,7 @@ void emit_legacy_id(struct emitter *emitter, const struct event_id *id, uint64_t
 
 void emit_note_open(struct emitter *emitter, const char *name, uint64_t uuid, int64_t time_ns) {
     emit_event_open(emitter, uuid, time_ns);
-    encode_bytes(&emitter->packet, TRACK_EVENT_NAME, name, strlen(name));
+    emit_literal(emitter, TRACK_EVENT_NAME_IID, INTERNED_EVENT_NAME, name);
     emit_legacy_open(emitter, 'M');
     encode_close(&emitter->packet);
 }

@@ -2,8 +2,9 @@
 #include "write/writer.h"
 
 #include "base/hash.h"
-#include "model/args.h"
+#include "model/types/args.h"
 #include "write/perfetto/emitter.h"
+#include "write/viewer/timeline.h"
 
 static void emit_clock_reading(struct emitter *emitter, uint64_t clock_id, int64_t time_ns) {
     encode_open(&emitter->packet, SNAPSHOT_CLOCK);
@@ -16,6 +17,9 @@ static void emit_clock_reading(struct emitter *emitter, uint64_t clock_id, int64
 static void emit_opening(struct emitter *emitter) {
     emit_packet_open(emitter);
     encode_number(&emitter->packet, PACKET_FIRST_ON_SEQUENCE, true);
+    if (emitter->trace->stack_samples.count > 0) {
+        emit_stack_sample_defaults(emitter);
+    }
     emit_packet_close(emitter, SEQUENCE_STATE_CLEARED);
 
     const struct catalog *catalog = emitter->catalog;
@@ -80,67 +84,12 @@ static void emit_sample(struct emitter *emitter, const struct sample *sample) {
     emit_event_close(emitter);
 }
 
-static void open_object_event(struct emitter *emitter, const struct object *object, char phase,
-                              const struct snapshot *moment) {
-    emit_event_open(emitter, emitter_track_uuid(emitter, moment->thread), moment->time_ns);
-    emit_label(emitter, object->category, moment->type);
-    emit_legacy_open(emitter, phase);
-    emit_legacy_id(emitter, &object->id, 0);
-    encode_close(&emitter->packet);
-}
-
-static void emit_life_event(struct emitter *emitter, const struct object *object, char phase,
-                            int64_t time_ns) {
-    if (time_ns != UNKNOWN) {
-        struct snapshot moment = {
-            .thread = object->thread, .type = object->type, .time_ns = time_ns};
-        open_object_event(emitter, object, phase, &moment);
-        emit_event_close(emitter);
-    }
-}
-
-/* As in Chrome JSON, the values go inside "snapshot", unless they are a single one of that name. */
-static void emit_snapshot(struct emitter *emitter, const struct object *object,
-                          const struct snapshot *snapshot) {
-    struct arg_list args = snapshot->args;
-    bool is_derived = snapshot->type != object->type;
-    bool is_bare =
-        args.count == 0 ||
-        (args.count == 1 && args_find_path(args, &emitter->catalog->strings, "snapshot"));
-    open_object_event(emitter, object, 'O', snapshot);
-    if (is_bare && !is_derived) {
-        emit_values(emitter, TRACK_EVENT_ANNOTATION, args);
-    } else {
-        emit_annotation_open(emitter, TRACK_EVENT_ANNOTATION, "snapshot");
-        if (is_derived) {
-            emit_named_string(emitter, ANNOTATION_MEMBER, "base_type", object->type);
-        }
-        emit_values(emitter, ANNOTATION_MEMBER, args);
-        encode_close(&emitter->packet);
-    }
+static void emit_context_note(void *context, const struct note *note) {
+    struct emitter *emitter = context;
+    emit_note_open(emitter, note->name, emitter_track_uuid(emitter, note->track),
+                   trace_start_ns(emitter->trace));
+    emit_note_values(emitter, note);
     emit_event_close(emitter);
-}
-
-/* One lifetime after another, so that an id which is used again at the same instant stays apart. */
-static void emit_objects(struct emitter *emitter) {
-    const struct trace *trace = emitter->trace;
-    /* Each object's snapshots, chained by one more than their index. */
-    uint32_t *first = memory_allocate(trace->objects.count, sizeof *first);
-    uint32_t *next = memory_allocate(trace->snapshots.count, sizeof *next);
-    for (uint32_t i = (uint32_t)trace->snapshots.count; i-- > 0;) {
-        next[i] = first[trace->snapshots.items[i].object];
-        first[trace->snapshots.items[i].object] = i + 1;
-    }
-    for (size_t i = 0; i < trace->objects.count; i++) {
-        const struct object *object = &trace->objects.items[i];
-        emit_life_event(emitter, object, 'N', object->created_ns);
-        for (uint32_t place = first[i]; place != 0; place = next[place - 1]) {
-            emit_snapshot(emitter, object, &trace->snapshots.items[place - 1]);
-        }
-        emit_life_event(emitter, object, 'D', object->deleted_ns);
-    }
-    memory_free(first);
-    memory_free(next);
 }
 
 static void emit_events(struct emitter *emitter) {
@@ -148,12 +97,12 @@ static void emit_events(struct emitter *emitter) {
     for (size_t i = 0; i < trace->catalog.metadata.count; i++) {
         emit_metadata(emitter, &trace->catalog.metadata.items[i]);
     }
-    flows_plan(emitter);
+    notes_visit(trace, emit_context_note, emitter);
+    emit_deferred_slices(emitter);
     for (track_id track = 0; track < trace->catalog.tracks.count; track++) {
         emit_slices(emitter, track);
     }
     emit_async_spans(emitter);
-    emit_flow_events(emitter);
     for (size_t i = 0; i < trace->samples.count; i++) {
         emit_sample(emitter, &trace->samples.items[i]);
     }
@@ -161,6 +110,8 @@ static void emit_events(struct emitter *emitter) {
         emit_fiber_run(emitter, &trace->fiber_runs.items[i]);
     }
     emit_objects(emitter);
+    emit_thread_states(emitter);
+    emit_stack_samples(emitter);
 }
 
 /* The same trace always gets the same salt, and different ones seldom do. */
@@ -178,20 +129,25 @@ static bool perfetto_write(const struct trace *trace, struct output *output,
                            struct warnings *warnings, struct error *error) {
     (void)warnings;
     const struct catalog *catalog = &trace->catalog;
+    int64_t start_ns = timeline_start_ns(trace);
     struct emitter emitter = {
         .trace = trace,
         .catalog = catalog,
         .output = output,
         /* Perfetto drops an event whose time is negative. */
-        .shift_ns = trace_start_ns(trace) < 0 ? -trace_start_ns(trace) : 0,
+        .shift_ns = start_ns < 0 ? -start_ns : 0,
         .salt = choose_salt(trace),
     };
     if (catalog->life.last_ns > TIME_LIMIT_NS - emitter.shift_ns) {
         return error_set(error, "the trace lasts more than 146 years, and Perfetto's format cannot "
                                 "hold it; convert it to JSON instead");
     }
-    emitter.spare_uuid = emitter_process_uuid(&emitter, (process_id)catalog->processes.count);
-    emitter.interned_kinds = memory_allocate(string_count(&catalog->strings), 1);
+    subtracks_plan(&emitter.subtracks, trace);
+    span_links_index(&emitter.links, trace);
+    emitter.spare_uuid =
+        emitter_subtrack_uuid(&emitter, (uint32_t)emitter.subtracks.list.count + 1);
+    emitter.interned_kinds = memory_allocate(string_count(&catalog->strings), sizeof(uint32_t));
+    emitter.threads = memory_allocate(catalog->tracks.count, sizeof *emitter.threads);
 
     emit_opening(&emitter);
     emit_source_note(&emitter);
@@ -202,9 +158,10 @@ static bool perfetto_write(const struct trace *trace, struct output *output,
     encoder_free(&emitter.interned);
     memory_free(emitter.interned_kinds);
     text_free(&emitter.scratch);
-    VECTOR_FREE(&emitter.flow_ends);
-    map_free(&emitter.first_flow_end);
-    map_free(&emitter.incomplete_starts);
+    map_free(&emitter.literal_iids);
+    memory_free(emitter.threads);
+    subtracks_free(&emitter.subtracks);
+    span_links_free(&emitter.links);
     return !emitter.is_too_large ||
            error_set(error, "an event reaches %d MiB, which Perfetto's format cannot hold",
                      PACKET_LIMIT_BYTES >> 20);

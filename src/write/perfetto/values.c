@@ -1,8 +1,9 @@
-/* Values as debug annotations. What an annotation cannot say is written as JSON inside one: null,
- * an empty object or array, and whatever lies deeper than protobuf's parsers go. */
+/* Values as debug annotations. Null is an annotation with no value: as JSON text it would crash
+ * Perfetto. An empty object or array, and whatever lies deeper than protobuf's parsers go, is JSON
+ * text inside one. */
 #include "write/perfetto/emitter.h"
 
-#include "model/args.h"
+#include "model/types/args.h"
 
 #include <string.h>
 
@@ -22,7 +23,7 @@ static void emit_leaf(struct emitter *emitter, const struct arg *arg) {
         emit_string(emitter, ANNOTATION_STRING, arg->text);
     } else if (arg->type < COUNT_OF(number_tags) && number_tags[arg->type]) {
         encode_number(&emitter->packet, number_tags[arg->type], arg->natural);
-    } else {
+    } else if (arg->type != ARG_NULL) {
         struct text *json = &emitter->scratch;
         json->count = 0;
         arg_describe(arg, &emitter->catalog->strings, json);
@@ -62,7 +63,7 @@ void emit_values(struct emitter *emitter, uint64_t tag, struct arg_list args) {
 
 void emit_annotation_open(struct emitter *emitter, uint64_t tag, const char *key) {
     encode_open(&emitter->packet, tag);
-    encode_bytes(&emitter->packet, ANNOTATION_NAME, key, strlen(key));
+    emit_literal(emitter, ANNOTATION_NAME_IID, INTERNED_ANNOTATION_NAME, key);
 }
 
 void emit_named_number(struct emitter *emitter, const char *key, uint64_t value) {
@@ -75,4 +76,17 @@ void emit_named_string(struct emitter *emitter, uint64_t tag, const char *key, s
     emit_annotation_open(emitter, tag, key);
     emit_string(emitter, ANNOTATION_STRING, text);
     encode_close(&emitter->packet);
+}
+
+void emit_note_values(struct emitter *emitter, const struct note *note) {
+    for (const struct note_value *value = note->values; value < note->values + note->count;
+         value++) {
+        emit_annotation_open(emitter, TRACK_EVENT_ANNOTATION, value->key);
+        if (value->word) {
+            encode_bytes(&emitter->packet, ANNOTATION_STRING, value->word, strlen(value->word));
+        } else {
+            emit_leaf(emitter, &value->arg);
+        }
+        encode_close(&emitter->packet);
+    }
 }

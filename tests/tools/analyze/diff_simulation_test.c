@@ -1,8 +1,8 @@
 /* What the gate promises, shown on simulated machines with a fixed seed: at most 5% false alarms
  * on identical code, and at least 90% of 15% regressions caught with ten runs a side. */
-#include "analyze/diff.h"
+#include "analyze/diff/diff.h"
 
-#include "support/testing.h"
+#include "support/random_noise.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -19,39 +19,33 @@ struct machine {
     double span_drift;       /* moves each name by itself */
     double disturbed_chance; /* of a run that takes up to three times as long */
     bool can_see;            /* is it quiet enough to show 15% in ten runs? */
+    double pair_drift;       /* moves a pair of runs together, and makes the diff paired */
 };
 
 static const struct machine machines[] = {
-    {"quiet", 0.005, 0.005, 0, true},
-    {"shared", 0.02, 0.01, 0, true},
-    {"busy", 0.04, 0.02, 0, true},
-    {"spans drift apart", 0, 0.04, 0, true},
-    {"some runs disturbed", 0.02, 0.01, 0.05, true},
-    {"hopeless", 0.25, 0.1, 0, false},
+    {"quiet", 0.005, 0.005, 0, true, 0},
+    {"shared", 0.02, 0.01, 0, true, 0},
+    {"busy", 0.04, 0.02, 0, true, 0},
+    {"spans drift apart", 0, 0.04, 0, true, 0},
+    {"some runs disturbed", 0.02, 0.01, 0.05, true, 0},
+    {"hopeless", 0.25, 0.1, 0, false, 0},
+    {"load comes and goes", 0.02, 0.01, 0, true, 0.3},
+    {"paired and disturbed", 0.015, 0.01, 0.03, true, 0.3},
 };
 
 static const struct {
-    struct metric metric;
+    enum metric_id metric;
     double sampling_noise;
 } metrics[] = {
-    {{"p50_ns", "p50", METRIC_TIME}, 0.01},
-    {{"p99_ns", "p99", METRIC_TAIL_TIME}, 0.05},
-    {{"total_ns", "total", METRIC_TIME}, 0.008},
+    {METRIC_P50, 0.01},
+    {METRIC_P99, 0.05},
+    {METRIC_TOTAL, 0.008},
 };
 
-static double random_unit(uint64_t *seed) {
-    return ((double)random_below(seed, 1 << 30) + 0.5) / (1 << 30);
-}
-
-static double random_factor(uint64_t *seed, double deviation) {
-    double radius = sqrt(-2 * log(random_unit(seed)));
-    return exp(deviation * radius * cos(2 * M_PI * random_unit(seed)));
-}
-
 /* The first name takes `regression` times as long. */
-static void add_run(struct diff *diff, enum side side, const struct machine *machine,
+static void add_run(struct diff *diff, enum side side, const struct machine *machine, double load,
                     double regression, uint64_t *seed) {
-    double run_factor = random_factor(seed, machine->run_drift);
+    double run_factor = load * random_factor(seed, machine->run_drift);
     if (random_unit(seed) < machine->disturbed_chance) {
         run_factor *= 1.2 + 1.8 * random_unit(seed);
     }
@@ -60,8 +54,8 @@ static void add_run(struct diff *diff, enum side side, const struct machine *mac
         double duration_ns = 1e5 * run_factor * random_factor(seed, machine->span_drift);
         duration_ns *= span == 0 ? regression : 1;
         for (size_t i = 0; i < COUNT_OF(metrics); i++) {
-            diff_add_value(diff, side, (struct subject){SUBJECT_SPAN, name, "app"},
-                           &metrics[i].metric,
+            diff_add_value(diff, (struct run_id){side, diff->runs[side]},
+                           (struct subject){SUBJECT_SPAN, name, "app"}, metrics[i].metric,
                            round(duration_ns * random_factor(seed, metrics[i].sampling_noise)));
         }
     }
@@ -79,12 +73,13 @@ static struct outcomes simulate(const struct machine *machine, int runs, double 
     uint64_t seed = 1;
     struct outcomes outcomes = {0};
     for (int trial = 0; trial < TRIALS; trial++) {
-        struct diff diff = {0};
+        struct diff diff = {.is_paired = machine->pair_drift > 0};
         for (int run = 0; run < runs; run++) {
-            add_run(&diff, SIDE_BASE, machine, 1, &seed);
-            add_run(&diff, SIDE_NEW, machine, regression, &seed);
+            double load = diff.is_paired ? random_factor(&seed, machine->pair_drift) : 1;
+            add_run(&diff, SIDE_BASE, machine, load, 1, &seed);
+            add_run(&diff, SIDE_NEW, machine, load, regression, &seed);
         }
-        diff_decide(&diff, limit);
+        diff_decide(&diff, limit, false);
         outcomes.failed += (diff.gate == GATE_FAILED) / (double)TRIALS;
         outcomes.passed += (diff.gate == GATE_PASSED) / (double)TRIALS;
         diff_free(&diff);

@@ -15,6 +15,12 @@ static void assert_near(double got, double wanted) {
     }
 }
 
+TEST(binomial_tails_match_sums_by_hand) {
+    assert_near(binomial_tail(3, 3, 0.1), 0.001);
+    assert_near(binomial_tail(1, 2, 0.5), 0.75);
+    assert_near(binomial_tail(8, 10, 0.5), 56.0 / 1024);
+}
+
 TEST(critical_values_match_the_tables) {
     static const struct {
         double chance;
@@ -71,6 +77,7 @@ TEST(holm_stops_at_the_first_failure) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(binomial_tails_match_sums_by_hand),
         cmocka_unit_test(critical_values_match_the_tables),
         cmocka_unit_test(tails_match_the_closed_forms),
         cmocka_unit_test(welch_works_on_logarithms),

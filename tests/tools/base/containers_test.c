@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-TEST(a_map_keeps_every_key_as_it_grows) {
+TEST(a_map_keeps_every_key_as_it_grows_and_shrinks) {
     struct map map = {0};
     assert_int_equal(map_get(&map, 0, 0), MAP_ABSENT);
     for (uint32_t i = 0; i < 20000; i++) {
@@ -20,6 +20,12 @@ TEST(a_map_keeps_every_key_as_it_grows) {
     }
     assert_int_equal(map_get(&map, 100, 0), MAP_ABSENT);
     assert_int_equal(map.count, 20000);
+    for (uint32_t i = 0; i < 20000; i += 3) {
+        map_remove(&map, i % 100, (uint64_t)(i / 100) << 40);
+    }
+    for (uint32_t i = 0; i < 20000; i++) {
+        assert_int_equal(map_get(&map, i % 100, (uint64_t)(i / 100) << 40), i % 3 ? i : MAP_ABSENT);
+    }
     map_free(&map);
 }
 
@@ -104,7 +110,7 @@ TEST(sorting_keeps_equals_in_their_order) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_map_keeps_every_key_as_it_grows),
+        cmocka_unit_test(a_map_keeps_every_key_as_it_grows_and_shrinks),
         cmocka_unit_test(equal_texts_get_one_id_and_never_move),
         cmocka_unit_test(a_pooled_text_is_valid_utf8_and_may_hold_a_nul),
         cmocka_unit_test(arena_blocks_are_zeroed_aligned_and_apart),

@@ -1,4 +1,4 @@
-/* Percentiles are found by counting digits. Sorting must give the same. */
+/* Percentiles are found by counting and by radix. A plain sort must give the same. */
 #include "base/durations.h"
 #include "base/units.h"
 #include "support/testing.h"
@@ -32,6 +32,28 @@ TEST(percentiles_are_those_of_nearest_rank) {
     }
 }
 
+TEST(large_bags_that_are_merged_keep_every_value) {
+    static int64_t sorted[200000];
+    struct durations bags[2] = {0};
+    uint64_t seed = 1;
+    long double total_ns = 0;
+    for (size_t i = 0; i < COUNT_OF(sorted); i++) {
+        sorted[i] = (int64_t)random_below(&seed, (uint64_t)1 << i % 36);
+        total_ns += (long double)sorted[i];
+        durations_add(&bags[i % 10 != 0], sorted[i]);
+    }
+    durations_merge(&bags[0], &bags[1]);
+    qsort(sorted, COUNT_OF(sorted), sizeof *sorted, compare);
+    for (size_t rank = 0; rank < COUNT_OF(sorted); rank += 9973) {
+        assert_int_equal(durations_at_rank(&bags[0], rank), sorted[rank]);
+    }
+    long double found_ns;
+    assert_int_equal(durations_count_above(&bags[0], -1, &found_ns), COUNT_OF(sorted));
+    assert_true(found_ns == total_ns);
+    durations_free(&bags[0]);
+    durations_free(&bags[1]);
+}
+
 TEST(an_empty_bag_has_no_figures) {
     struct durations durations = {0};
     struct histogram histogram;
@@ -62,6 +84,7 @@ TEST(a_histogram_runs_from_the_first_used_bucket_to_the_last) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(percentiles_are_those_of_nearest_rank),
+        cmocka_unit_test(large_bags_that_are_merged_keep_every_value),
         cmocka_unit_test(an_empty_bag_has_no_figures),
         cmocka_unit_test(a_histogram_runs_from_the_first_used_bucket_to_the_last),
     };

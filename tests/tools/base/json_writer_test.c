@@ -2,7 +2,7 @@
 #include "base/json_writer.h"
 
 #include "base/units.h"
-#include "model/json_args.h"
+#include "read/json_args.h"
 #include "support/testing.h"
 
 #include <math.h>

@@ -3,6 +3,8 @@
 #include "support/testing.h"
 #include "support/traces.h"
 
+#include <math.h>
+
 enum {
     LIFE_US = 120,
     THREADS = 3,
@@ -17,6 +19,8 @@ struct phase {
 };
 
 struct scene {
+    bool is_at_safepoint[LIFE_US];
+    int64_t phased_pause_us;
     struct text json;
     int pause_start_us[LIFE_US]; /* of the pause at each microsecond, or -1 */
     int pause_end_us[LIFE_US];
@@ -53,11 +57,17 @@ static void add_pauses(struct scene *scene, uint64_t *seed) {
 static void count(struct scene *scene, int thread, int us, struct phase phase, bool is_stalled) {
     bool is_work = true;
     if (scene->pause_start_us[us] < 0) {
-        enum gc_time time = phase.is_concurrent ? GC_TIME_CONCURRENT : GC_TIME_INCREMENTAL;
+        enum gc_time time =
+            phase.work == GC_WORK_SAFEPOINT ? GC_TIME_SAFEPOINT : GC_TIME_INCREMENTAL;
+        time = phase.is_concurrent ? GC_TIME_CONCURRENT : time;
         time = is_stalled ? GC_TIME_STALL : time;
         scene->time_us[time]++;
-        scene->delay[thread][us] = time == GC_TIME_CONCURRENT ? 0 : 1 + (int)time;
-    } else if (thread != PAUSING_THREAD) {
+        bool is_own = time == GC_TIME_STALL || time == GC_TIME_INCREMENTAL;
+        scene->delay[thread][us] = is_own ? 1 + (int)time : 0;
+        scene->is_at_safepoint[us] |= time == GC_TIME_SAFEPOINT;
+    } else if (thread == PAUSING_THREAD) {
+        scene->phased_pause_us++;
+    } else {
         bool outlasts =
             phase.start_us < scene->pause_start_us[us] && phase.end_us > scene->pause_end_us[us];
         is_work = phase.work < GC_WORK_REPORTED && (phase.is_concurrent || !outlasts);
@@ -106,13 +116,47 @@ static void check_delays(const struct scene *scene, const struct trace *trace,
     int64_t paused_ns = 0;
     struct gc_delay_list pauses = gc_model_process_delays(model, 0);
     for (size_t i = 0; i < pauses.count; i++) {
-        paused_ns += pauses.items[i].end_ns - pauses.items[i].start_ns;
+        bool is_pause = pauses.items[i].time == GC_TIME_PAUSE;
+        paused_ns += is_pause ? pauses.items[i].end_ns - pauses.items[i].start_ns : 0;
     }
     assert_int_equal(paused_ns, scene->time_us[GC_TIME_PAUSE] * 1000);
 }
 
+static bool is_taken(const struct scene *scene, int thread, int us) {
+    return scene->pause_start_us[us] >= 0 || scene->is_at_safepoint[us] || scene->delay[thread][us];
+}
+
+/* The most that any thread lost in any window of this length. */
+static int worst_loss_us(const struct scene *scene, const struct gc_collector *collector,
+                         int64_t window_us) {
+    int64_t last_us = collector->life.last_ns / 1000;
+    int worst_us = 0;
+    for (int thread = 0; thread < THREADS; thread++) {
+        for (int from_us = (int)(collector->life.first_ns / 1000); from_us + window_us <= last_us;
+             from_us++) {
+            int lost_us = 0;
+            for (int us = from_us; us < from_us + window_us; us++) {
+                lost_us += is_taken(scene, thread, us);
+            }
+            worst_us = lost_us > worst_us ? lost_us : worst_us;
+        }
+    }
+    return worst_us;
+}
+
+static void check_cost(const struct scene *scene, const struct gc_collector *collector) {
+    int64_t life_us = gc_collector_life_ns(collector) / 1000;
+    assert_int_equal(collector->cost_ns, worst_loss_us(scene, collector, life_us) * 1000);
+    const struct gc_utilisation *point = &collector->mmu.items[0];
+    int64_t window_us = (point->worst_end_ns - point->worst_start_ns) / 1000;
+    assert_int_equal(llround((1 - point->value) * (double)window_us),
+                     worst_loss_us(scene, collector, window_us));
+}
+
 TEST(each_microsecond_is_counted_once) {
     uint64_t seed = 3;
+    const int64_t window_ns = LIFE_US / 2 * INT64_C(1000);
+    struct gc_options options = {.windows_ns = &window_ns, .window_count = 1};
     for (int round = 0; round < 300; round++) {
         struct scene scene = {0};
         text_add(&scene.json, "[");
@@ -121,15 +165,18 @@ TEST(each_microsecond_is_counted_once) {
             add_phases(&scene, &seed, thread);
         }
         struct trace *trace = trace_from_text(text_string(&scene.json), NULL);
-        struct gc_model *model = gc_model_build(trace, NULL, NULL);
+        struct gc_model *model = gc_model_build(trace, &options, NULL);
 
         assert_int_equal(model->collectors.count, 1);
         for (enum gc_time time = 0; time < GC_TIME_COUNT; time++) {
-            assert_int_equal(model->collectors.items[0].time_ns[time], scene.time_us[time] * 1000);
+            int64_t found_ns = model->collectors.items[0].time_ns[time];
+            assert_int_equal(found_ns == UNKNOWN ? 0 : found_ns, scene.time_us[time] * 1000);
         }
+        scene.work_us[GC_WORK_OTHER] += scene.time_us[GC_TIME_PAUSE] - scene.phased_pause_us;
         for (enum gc_work work = 0; work < GC_WORK_REPORTED; work++) {
             assert_int_equal(model->collectors.items[0].work_ns[work], scene.work_us[work] * 1000);
         }
+        check_cost(&scene, &model->collectors.items[0]);
         check_delays(&scene, trace, model);
         gc_model_free(model);
         trace_free(trace);

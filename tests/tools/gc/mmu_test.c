@@ -1,5 +1,5 @@
 /* The MMU and the interval sets under it, against brute force. */
-#include "gc/mmu.h"
+#include "gc/measure/mmu.h"
 #include "support/testing.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* Looking into nested values. */
-#include "model/args.h"
-#include "model/json_args.h"
+#include "model/types/args.h"
+#include "read/json_args.h"
 #include "support/testing.h"
 
 static void expect_found(const char *json, const char *path, const char *expected) {

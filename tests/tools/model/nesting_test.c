@@ -1,6 +1,6 @@
 /* Parents, depth and self time, for spans that come in any order and for those that come in order.
  */
-#include "model/ordered.h"
+#include "model/build/ordered.h"
 #include "support/scene.h"
 #include "support/testing.h"
 #include "support/traces.h"

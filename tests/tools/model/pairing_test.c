@@ -1,6 +1,6 @@
 /* How begins find their ends, on a thread and by id. */
-#include "model/args.h"
-#include "model/json_args.h"
+#include "model/types/args.h"
+#include "read/json_args.h"
 #include "support/scene.h"
 #include "support/testing.h"
 #include "support/traces.h"

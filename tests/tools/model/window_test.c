@@ -1,5 +1,6 @@
 /* A window of time lets go of most events while reading. Whatever it lets go, each span that starts
- * in it must come out as it does when the whole trace is read. */
+ * in it, or with keeps_overlap lasts into it, must come out as it does when the whole trace is
+ * read. */
 #include "read/load.h"
 #include "support/testing.h"
 #include "support/traces.h"
@@ -56,7 +57,7 @@ static void script_add_thread(struct script *script, int thread) {
     }
 }
 
-/* The first line stays, so that the survey guesses the trace's start rightly. */
+/* The first line stays, so that the first pass guesses the trace's start rightly. */
 static void script_write(uint64_t seed, struct text *text) {
     struct script script = {.seed = seed};
     script_add(&script, 'i', 0, 0, "");
@@ -74,10 +75,11 @@ static void script_write(uint64_t seed, struct text *text) {
 }
 
 static struct trace *read_window(const struct text *text, const struct selection *window,
-                                 bool skips_self_time) {
+                                 bool skips_self_time, bool keeps_overlap) {
     struct warnings warnings = {0};
     struct trace *trace = trace_create();
     trace->sink.skips_self_time = skips_self_time;
+    trace->sink.keeps_overlap = keeps_overlap;
     struct load load = {
         .selection = window,
         .catalog = &trace->catalog,
@@ -98,18 +100,25 @@ static bool is_within(const struct selection *window, int64_t time_ns) {
     return time_ns >= window->from_ns && time_ns < window->to_ns;
 }
 
+static bool lasts_into(const struct selection *window, const struct trace *trace, uint32_t span) {
+    return trace->spans.start_ns[span] < window->from_ns && trace_span_is_finished(trace, span) &&
+           trace->spans.start_ns[span] + trace->spans.duration_ns[span] > window->from_ns;
+}
+
 static void expect_same_span(const struct trace *whole, uint32_t span, const struct trace *part,
                              const struct selection *window) {
     uint32_t copy = span_named(part, name_of(whole, span));
     assert_int_equal(part->spans.duration_ns[copy], whole->spans.duration_ns[span]);
     assert_int_equal(trace_span_args(part, copy).count, trace_span_args(whole, span).count);
-    if (trace_async_origin(whole, span)) {
+    if (trace_async_origin(whole, span) || !is_within(window, whole->spans.start_ns[span])) {
         return;
     }
     uint32_t parent = whole->spans.parent[span];
     bool has_parent = parent != NONE && is_within(window, whole->spans.start_ns[parent]);
-    assert_string_equal(name_of(part, part->spans.parent[copy]),
-                        has_parent ? name_of(whole, parent) : "");
+    if (has_parent || !part->sink.keeps_overlap) {
+        assert_string_equal(name_of(part, part->spans.parent[copy]),
+                            has_parent ? name_of(whole, parent) : "");
+    }
     if (!part->sink.skips_self_time) {
         assert_int_equal(part->spans.self_ns[copy], whole->spans.self_ns[span]);
     }
@@ -130,8 +139,18 @@ static void expect_part(const struct trace *whole, const struct trace *part,
                         const struct selection *window) {
     size_t count = 0;
     for (uint32_t span = 0; span < whole->spans.count; span++) {
-        if (is_within(window, whole->spans.start_ns[span])) {
+        if (is_within(window, whole->spans.start_ns[span]) ||
+            (part->sink.keeps_overlap && lasts_into(window, whole, span))) {
             expect_same_span(whole, span, part, window);
+            count++;
+        }
+    }
+    /* Besides, it may hold early spans that never end, or that end just as the window starts. */
+    for (uint32_t span = 0; part->sink.keeps_overlap && span < part->spans.count; span++) {
+        int64_t start_ns = part->spans.start_ns[span];
+        if (start_ns < window->from_ns && !lasts_into(window, part, span)) {
+            int64_t duration_ns = whole->spans.duration_ns[span_named(whole, name_of(part, span))];
+            assert_true(duration_ns == UNKNOWN || start_ns + duration_ns == window->from_ns);
             count++;
         }
     }
@@ -149,10 +168,10 @@ TEST(a_window_changes_no_span_and_invents_no_link) {
         uint64_t state = seed;
         struct selection window = {.has_from = true, .has_to = true};
         window.from_ns = 1000 * (int64_t)random_below(&state, STEPS / 2);
-        window.to_ns = window.from_ns + 1000 * (int64_t)random_below(&state, STEPS / 2);
+        window.to_ns = window.from_ns + 1000 * (1 + (int64_t)random_below(&state, STEPS / 2));
         struct trace *whole = trace_from_bytes(text.items, text.count, NULL);
-        for (int skips_self_time = 0; skips_self_time < 2; skips_self_time++) {
-            struct trace *part = read_window(&text, &window, skips_self_time);
+        for (int variant = 0; variant < 4; variant++) {
+            struct trace *part = read_window(&text, &window, variant & 1, variant & 2);
             expect_part(whole, part, &window);
             trace_free(part);
         }

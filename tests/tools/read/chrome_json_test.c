@@ -1,6 +1,6 @@
 /* What the Chrome JSON reader makes of events, sound and damaged. To keep the texts readable, an
  * apostrophe in them stands for a quote. */
-#include "model/args.h"
+#include "model/types/args.h"
 #include "read/load.h"
 #include "support/testing.h"
 #include "support/traces.h"
@@ -311,7 +311,7 @@ TEST(damage_costs_one_event) {
         "{'ph':'i','name':'say 'hi' now','ts':2,'args':{'ph':'X','ts':1,'a':[{'b':1}]}},",
         "{'ph':'i','name':'dir\\','ts':2},",
         "{'ph':'i','ts':2,'name':'open},",
-        "{'ph':'i','ts':2,5,'name':'comma'},",
+        "{'ph':'i','ts':2,500,1,'name':'commas'},",
         "{'ph':'i','ts':2,'args':{'list':[1,\n",
         "{'ph':'i','ts':2,'args':\n",
         "a line of a log\n",

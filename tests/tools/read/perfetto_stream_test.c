@@ -1,5 +1,5 @@
 /* Protobuf's wire format, and the cutting of a stream into packets, whole or damaged. */
-#include "read/perfetto/stream.h"
+#include "read/perfetto/packets/stream.h"
 #include "support/testing.h"
 #include "write/perfetto/encoder.h"
 

@@ -1,5 +1,5 @@
 /* A recorded thread's spans come back from protobuf with the parents and self times they had. */
-#include "model/ordered.h"
+#include "model/build/ordered.h"
 #include "support/scene.h"
 #include "support/testing.h"
 #include "support/trace_listing.h"
