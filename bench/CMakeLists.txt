@@ -2,22 +2,22 @@
 add_library(bench_measure STATIC measure.c)
 target_include_directories(bench_measure PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
-foreach(name trace_points sustained latency workload)
+foreach(name trace_points sustained latency names gaps workload paced)
   add_executable(bench_${name} ${name}.c)
   target_link_libraries(bench_${name} PRIVATE bench_measure etch::etch)
 endforeach()
 
-# The library again, with a fast path that reads no clock.
-set_source_files_properties(${PROJECT_BINARY_DIR}/generated/etch.c PROPERTIES GENERATED ON)
-add_library(etch_without_clock SHARED ${PROJECT_BINARY_DIR}/generated/etch.c)
-add_dependencies(etch_without_clock etch_objects)
-target_include_directories(etch_without_clock PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(etch_without_clock PRIVATE ETCH_WITHOUT_CLOCK)
-target_compile_options(etch_without_clock PRIVATE
-  $<TARGET_PROPERTY:etch_objects,COMPILE_OPTIONS> -fvisibility=hidden)
-target_link_libraries(etch_without_clock PUBLIC Threads::Threads)
-add_executable(bench_without_clock trace_points.c)
-target_link_libraries(bench_without_clock PRIVATE bench_measure etch_without_clock)
+# Only on request, since Tracy announces itself to the network unless it was built not to.
+set(ETCH_BENCH_TRACY "" CACHE PATH "An installed Tracy, built with TRACY_NO_BROADCAST")
+if(ETCH_BENCH_TRACY)
+  enable_language(CXX)
+  add_executable(bench_tracy peers/tracy.cc)
+  target_compile_features(bench_tracy PRIVATE cxx_std_17)
+  target_compile_definitions(bench_tracy PRIVATE TRACY_ENABLE)
+  target_include_directories(bench_tracy SYSTEM PRIVATE ${ETCH_BENCH_TRACY}/include/tracy)
+  target_link_directories(bench_tracy PRIVATE ${ETCH_BENCH_TRACY}/lib)
+  target_link_libraries(bench_tracy PRIVATE bench_measure TracyClient Threads::Threads ${CMAKE_DL_LIBS})
+endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LTTNG QUIET IMPORTED_TARGET lttng-ust)
@@ -33,3 +33,6 @@ if(SIMDJSON)
   target_compile_features(bench_simdjson PRIVATE cxx_std_17)
   target_link_libraries(bench_simdjson PRIVATE ${SIMDJSON})
 endif()
+
+add_executable(bench_sampled sampled.c)
+target_link_libraries(bench_sampled PRIVATE Threads::Threads)

@@ -61,7 +61,7 @@ class Bench:
 
     def confirm_nothing_dropped(self, trace: str, emitted: float) -> None:
         info = self.info(trace)
-        kinds = ("spans", "incomplete", "instants", "counter_samples", "overwritten")
+        kinds = ("spans", "incomplete", "instants", "counter_samples", "overwritten", "too_short")
         found = sum(info[kind] for kind in kinds)
         if info["dropped"] or found != emitted:
             sys.exit(f"bench: {trace}: {found} of {emitted:.0f} events, {info['dropped']} dropped")

@@ -5,17 +5,30 @@ import sys
 import tempfile
 from pathlib import Path
 
+import context
+import gc_logs
+import languages
 import reading
 import recording
+import stacks
+import top
 from harness import Bench
 
 PARTS = {
     "recording": recording.recording,
+    "names": recording.names,
+    "context": context.context,
     "tails": recording.tails,
     "sizes": recording.sizes,
     "demo": recording.demo,
+    "stacks": stacks.stacks,
+    "python": languages.python,
+    "rust": languages.rust,
     "reading": reading.reading,
+    "gc-logs": gc_logs.gc_logs,
+    "top": top.top,
     "scaling": reading.scaling,
+    "large": reading.large,
     "full": reading.full,
 }
 

@@ -6,7 +6,8 @@ import tempfile
 from pathlib import Path
 
 import lttng
-from harness import Bench, Figures, Word, against, print_table
+import tracy
+from harness import Bench, Figures, against, print_table
 
 SOURCE = Path(__file__).resolve().parents[1]
 SUSTAINED_SPANS = 20_000_000
@@ -15,88 +16,123 @@ DEMO_PAIRS = 21
 DEMO_JOBS = 5000
 SITES = 100
 
+# A name, a label and a target. Where Tracy has the same trace point, its cost is the target.
 TRACE_POINTS: list[tuple[str, str, float | None]] = [
-    ("off", "trace point that is off", 0.05),
-    ("span", "span", 2.15),
+    ("off", "trace point that is off", None),
+    ("trace_event_off", "the same, by TRACE_EVENT", None),
+    ("span", "span", None),
     ("two_threads", "span, two threads at once", None),
-    ("by_hand", "span by ETCH_BEGIN and ETCH_END", 2.15),
-    ("integers", "span with two integers", 2.2),
-    ("string", "span with a 32-byte string", 2.6),
+    ("by_hand", "span by ETCH_BEGIN and ETCH_END", None),
+    ("integers", "span with two integers", None),
+    ("three_values", "span with three integers", None),
+    ("string", "span with a 32-byte string", None),
     ("measured_string", "the same, as a C string to measure", None),
-    ("instant", "instant", 1.15),
-    ("counter", "counter", 1.15),
-    ("next", "ETCH_NEXT", 1.15),
-    ("async", "async span", None),
+    ("instant", "instant", None),
+    ("counter", "counter", None),
+    ("next", "ETCH_NEXT", None),
+    ("async", "async span", 2.8),
     ("run_time_name", "span with an interned name", None),
-    ("one_off_name", "span with a one-off name", None),
+    ("one_off_name", "span with a one-off name", 5),
+    ("left_out", "span left out as too short", None),
+]
+# A label, the sessions, the trace point, the variables and a target.
+SETUPS: list[tuple[str, int, str, dict[str, str], float | None]] = [
+    ("async span, with an unrelated trigger", 1, "async", {"BENCH_TRIGGER": "other:1s"}, 2.8),
+    ("span, 2 sessions", 2, "span", {}, 3.0),
+    ("span, 8 sessions", 8, "span", {}, 6),
+    ("span, on CLOCK_MONOTONIC", 1, "span", {"ETCH_CLOCK": "monotonic"}, None),
 ]
 
 
-def over_runs(bench: Bench, program: str, *argv: Word, **variables: str) -> Figures:
+def combined(runs: list[Figures]) -> Figures:
     """The median of each figure, but the least of a best. On a shared machine, one run can fall
     wholly within a stretch in which a neighbour takes half of the core."""
-    runs = [bench.figures(program, *argv, **variables) for _ in range(RUNS)]
     values = {name: sorted(run[name] for run in runs) for name in runs[0]}
     return {name: each[0 if name.endswith("_best") else RUNS // 2] for name, each in values.items()}
 
 
+def cost_cells(figures: Figures, name: str) -> list[str]:
+    return [f"{figures[key]:.2f}" if key in figures else "" for key in (name, f"{name}_best")]
+
+
 def trace_points(bench: Bench) -> None:
-    figures = over_runs(bench, "bench_trace_points", 1)
+    turns = [
+        (bench.figures("bench_trace_points", 1), tracy.measure(bench, "points"))
+        for _ in range(RUNS)
+    ]
+    figures, of_tracy = (combined(list(runs)) for runs in zip(*turns, strict=True))
     bench.confirm_nothing_dropped("0.etch", figures["events"])
-    unclocked = over_runs(bench, "bench_without_clock", 1)
-    peer = lttng.measure(bench)
+    of_lttng = lttng.measure(bench)
     rows = [
         [
             label,
-            f"{figures[name]:.2f}",
-            f"{figures[name + '_best']:.2f}",
-            against(figures[name], target),
-            "" if name in ("async", "one_off_name") else f"{unclocked[name]:.2f}",
-            f"{peer[name]:.2f}" if name in peer else "",
+            *cost_cells(figures, name),
+            against(figures[name], target or of_tracy.get(name)),
+            *cost_cells(of_tracy, name),
+            cost_cells(of_lttng, name)[0],
         ]
         for name, label, target in TRACE_POINTS
     ]
-    setups: list[tuple[str, int, dict[str, str]]] = [
-        ("span, 2 sessions", 2, {}),
-        ("span, 8 sessions", 8, {}),
-        ("span, on CLOCK_MONOTONIC", 1, {"ETCH_CLOCK": "monotonic"}),
-    ]
-    for label, sessions, variables in setups:
-        other = over_runs(bench, "bench_trace_points", sessions, "span", **variables)
+    for label, sessions, name, variables, target in SETUPS:
+        other = combined(
+            [bench.figures("bench_trace_points", sessions, name, **variables) for _ in range(RUNS)]
+        )
         for session in range(sessions):
             bench.confirm_nothing_dropped(f"{session}.etch", other["events"])
-        rows.append([label, f"{other['span']:.2f}", f"{other['span_best']:.2f}", "", "", ""])
+        rows.append([label, *cost_cells(other, name), against(other[name], target), "", "", ""])
     bench.remove("*.etch")
     print_table(
         f"Trace points, in reads of the counter (one takes {figures['read_ns']:.1f} ns)",
-        ["", "median", "best", "target", "no clock", "LTTng-UST" if peer else ""],
+        ["", "median", "best", "target", "Tracy", "best", "LTTng-UST"],
         rows,
     )
 
 
-def sustained_costs(bench: Bench, mode: str) -> list[float]:
-    runs = [bench.figures("bench_sustained", mode, SUSTAINED_SPANS) for _ in range(RUNS)]
-    bench.confirm_nothing_dropped("sustained.etch", runs[-1]["events"])
-    bench.remove("sustained.etch")
-    return sorted(run["span"] for run in runs)
+def sustained_row(label: str, runs: list[Figures], target: float | None) -> list[str]:
+    costs = sorted(run["span"] for run in runs)
+    median = costs[RUNS // 2]
+    return [label, f"{median:.2f}", f"{costs[0]:.2f}", against(median, target)]
+
+
+def sustained(bench: Bench) -> None:
+    rows = []
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as memory:
+        places = {"on disk": bench, "on tmpfs": Bench(bench.build, Path(memory))}
+        for mode, target in [("ring", 2.2), ("stream", 2.6)]:
+            for place, where in places.items():
+                runs = [
+                    where.figures("bench_sustained", mode, SUSTAINED_SPANS) for _ in range(RUNS)
+                ]
+                where.confirm_nothing_dropped("sustained.etch", runs[-1]["events"])
+                where.remove("sustained.etch")
+                rows.append(sustained_row(f"{mode} {place}", runs, target))
+    runs = [tracy.measure(bench, "sustained", SUSTAINED_SPANS) for _ in range(RUNS)]
+    if all(runs):
+        rows.append(sustained_row("Tracy's client alone", runs, None))
+    print_table(
+        f"CPU time of all threads for each of {SUSTAINED_SPANS:,} spans, in reads of the counter",
+        ["", "median", "best", "target"],
+        rows,
+    )
 
 
 def recording(bench: Bench) -> None:
     trace_points(bench)
+    sustained(bench)
+
+
+def names(bench: Bench) -> None:
     rows = []
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as memory:
-        for mode, target in [("ring", 2.4), ("stream", 3.0)]:
-            for place, where in [
-                ("on disk", bench),
-                ("on tmpfs", Bench(bench.build, Path(memory))),
-            ]:
-                costs = sustained_costs(where, mode)
-                median = costs[RUNS // 2]
-                cells = [f"{median:.2f}", f"{costs[0]:.2f}", against(median, target)]
-                rows.append([f"{mode} {place}", *cells])
+    for count in (1000, 100_000, 1_000_000):
+        figures = combined(
+            [bench.figures("bench_names", count, ETCH_OUTPUT="names.etch") for _ in range(RUNS)]
+        )
+        bench.remove("names*.etch")
+        cells = [f"{figures['intern_ns']:,.0f}", f"{figures['span']:.2f}"]
+        rows.append([f"{count:,}", *cells, f"{figures['child_ns'] / 1000:,.0f}"])
     print_table(
-        f"CPU time of all threads for each of {SUSTAINED_SPANS:,} spans, in reads of the counter",
-        ["", "median", "best", "target"],
+        "Many interned names",
+        ["names", "intern and use one, ns", "another span, reads", "a child's first span, µs"],
         rows,
     )
 
@@ -137,8 +173,9 @@ def site_bytes(bench: Bench, statement: str) -> list[float]:
 def sizes(bench: Bench) -> None:
     spans = bench.figures("bench_sustained", "stream", 2_000_000)["events"]
     bench.run("zstd", "--quiet", "sustained.etch")
+    span_bytes = bench.size("sustained.etch") / spans
     rows = [
-        ["a span", f"{bench.size('sustained.etch') / spans:.1f}", ""],
+        ["a span", f"{span_bytes:.2f}", against(span_bytes, 8.5)],
         ["a span, after zstd", f"{bench.size('sustained.etch.zst') / spans:.1f}", ""],
     ]
     for label, statement in [

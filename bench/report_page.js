@@ -3,17 +3,15 @@
 //   node bench/report_page.js REPORT.html
 //
 // Besides wall time it gives the CPU time of the page's thread, which a busy machine changes less.
-import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launchBrowser } from "../tests/browser/browsers.js";
 
 const FRAME_COUNT = 60;
 const ZOOMS = [2, 64, 4096];
 
 const path = process.argv[2];
-const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath });
+const browser = await launchBrowser();
 const page = await browser.newPage({ viewport: { width: 1920, height: 1080 } });
 const tools = await page.context().newCDPSession(page);
 await tools.send("Performance.enable");

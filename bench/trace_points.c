@@ -2,10 +2,12 @@
  *
  *     bench_trace_points SESSIONS [NAME]...
  *
- * Each session is a ring of the default size, at N.etch in the working directory. */
+ * Each session is a ring of the default size, at N.etch in the working directory. BENCH_TRIGGER
+ * gives each a trigger. */
 #include "measure.h"
 
-#include <etch/etch.h>
+#include <etch/extension.h>
+#include <etch/trace_event.h>
 
 #include <pthread.h>
 #include <stdio.h>
@@ -30,6 +32,10 @@ BURST_OF(next, ETCH_NEXT("bench", "next"))
 BURST_OF(async, ETCH_ASYNC_BEGIN("bench", "async", i); ETCH_ASYNC_END("bench", "async", i))
 BURST_OF(run_time_name, etch_begin(interned, NULL, NULL, 0); etch_end(interned, NULL, 0))
 BURST_OF(one_off_name, etch_begin(interned, c_string, NULL, 0); etch_end(interned, NULL, 0))
+BURST_OF(three_values, ETCH_SCOPE("bench", "three_values", "i", i, "j", i + 1, "k", i + 2))
+BURST_OF(trace_event_off, TRACE_EVENT0("disabled-by-default-bench", "off"))
+BURST_OF(left_out, etch_begin_unless_shorter(interned, NULL, 0, 1000000000);
+         etch_end(interned, NULL, 0))
 
 static const struct kind {
     const char *name;
@@ -47,6 +53,9 @@ static const struct kind {
     {"async", async},
     {"run_time_name", run_time_name},
     {"one_off_name", one_off_name},
+    {"three_values", three_values},
+    {"trace_event_off", trace_event_off},
+    {"left_out", left_out},
 };
 
 static void *measure_spans(void *cost) {
@@ -78,7 +87,9 @@ int main(int argc, char **argv) {
     for (long i = 0; i < (argc > 1 ? strtol(argv[1], NULL, 10) : 1); i++) {
         char path[32];
         snprintf(path, sizeof path, "%ld.etch", i);
-        int result = etch_start(&ETCH_OPTIONS(.path = path, .mode = ETCH_RING), NULL);
+        int result = etch_start(
+            &ETCH_OPTIONS(.path = path, .mode = ETCH_RING, .trigger = getenv("BENCH_TRIGGER")),
+            NULL);
         if (result != 0) {
             fprintf(stderr, "%s: %s\n", path, strerror(-result));
             return 1;
@@ -91,7 +102,8 @@ int main(int argc, char **argv) {
     for (const struct kind *kind = kinds; kind < kinds + sizeof kinds / sizeof *kinds; kind++) {
         if (is_wanted(kind->name, argc, argv)) {
             print_cost(kind->name, measure_bursts(kind->burst));
-            events += kind->burst == off ? 0 : (long)BURST * BURSTS;
+            events +=
+                kind->burst == off || kind->burst == trace_event_off ? 0 : (long)BURST * BURSTS;
         }
     }
     if (is_wanted("two_threads", argc, argv)) {
