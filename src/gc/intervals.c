@@ -1,6 +1,7 @@
 /* Sets of time intervals, kept in one array by key and then by time. */
 #include "gc/intervals.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "base/vector.h"
 
@@ -65,15 +66,7 @@ static size_t count_ended(const struct intervals *intervals, uint64_t key, int64
             }
         }
     }
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (has_ended(&intervals->items[middle], key, time_ns)) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return PARTITION_POINT(i, low, high, has_ended(&intervals->items[i], key, time_ns));
 }
 
 struct interval_slice intervals_within(const struct intervals *intervals, uint64_t key,

@@ -1,5 +1,7 @@
 #include "analyze/diff/cpu_time.h"
 
+#include "base/bisect.h"
+
 static int64_t waited_until(const struct thread_state *state, int64_t time_ns) {
     int64_t end_ns = state->end_ns < time_ns ? state->end_ns : time_ns;
     return state->activity == THREAD_RUNNING ? 0 : end_ns - state->start_ns;
@@ -19,22 +21,14 @@ struct cpu_times cpu_times_create(const struct trace *trace) {
 static int64_t thread_waited_until(const struct cpu_times *times, track_id thread,
                                    int64_t time_ns) {
     const struct thread_state *states = times->trace->thread_states.items;
-    size_t low = 0;
-    size_t high = times->trace->thread_states.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const struct thread_state *state = &states[middle];
-        if (state->thread < thread || (state->thread == thread && state->start_ns < time_ns)) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    if (low == 0 || states[low - 1].thread != thread) {
+    size_t later = PARTITION_POINT(i, 0, times->trace->thread_states.count,
+                                   states[i].thread != thread ? states[i].thread < thread
+                                                              : states[i].start_ns < time_ns);
+    if (later == 0 || states[later - 1].thread != thread) {
         return 0;
     }
-    return add_saturating(times->waited_before_ns[low - 1],
-                          waited_until(&states[low - 1], time_ns));
+    return add_saturating(times->waited_before_ns[later - 1],
+                          waited_until(&states[later - 1], time_ns));
 }
 
 int64_t cpu_times_of_span(const struct cpu_times *times, uint32_t row) {

@@ -1,5 +1,6 @@
 #include "analyze/explain/track_lookup.h"
 
+#include "base/bisect.h"
 #include "model/types/catalog_queries.h"
 
 enum {
@@ -66,17 +67,10 @@ void track_lookup_free(struct track_lookup *lookup) {
 struct state_slice track_lookup_states(const struct track_lookup *lookup, track_id thread,
                                        int64_t from_ns, int64_t to_ns) {
     const struct thread_state *states = lookup->trace->thread_states.items;
-    size_t first = lookup->first_state[thread];
     size_t limit = lookup->first_state[thread + 1];
-    for (size_t high = limit; first < high;) {
-        size_t middle = first + (high - first) / 2;
-        /* A state of no length can still carry page faults. */
-        if (states[middle].end_ns > from_ns || states[middle].start_ns >= from_ns) {
-            high = middle;
-        } else {
-            first = middle + 1;
-        }
-    }
+    /* A state of no length can still carry page faults. */
+    size_t first = PARTITION_POINT(i, lookup->first_state[thread], limit,
+                                   states[i].end_ns <= from_ns && states[i].start_ns < from_ns);
     size_t end = first;
     while (end < limit && states[end].start_ns < to_ns) {
         end++;
@@ -87,16 +81,9 @@ struct state_slice track_lookup_states(const struct track_lookup *lookup, track_
 struct sample_slice track_lookup_samples(const struct track_lookup *lookup, track_id thread,
                                          int64_t from_ns, int64_t to_ns) {
     const struct stack_sample *samples = lookup->trace->stack_samples.items;
-    size_t first = lookup->first_sample[thread];
     size_t limit = lookup->first_sample[thread + 1];
-    for (size_t high = limit; first < high;) {
-        size_t middle = first + (high - first) / 2;
-        if (samples[middle].time_ns >= from_ns) {
-            high = middle;
-        } else {
-            first = middle + 1;
-        }
-    }
+    size_t first =
+        PARTITION_POINT(i, lookup->first_sample[thread], limit, samples[i].time_ns < from_ns);
     size_t end = first;
     while (end < limit && samples[end].time_ns < to_ns) {
         end++;
@@ -145,16 +132,7 @@ int64_t track_lookup_end_ns(const struct track_lookup *lookup, uint32_t row) {
 
 static size_t count_started_before(const struct trace *trace, struct span_rows rows,
                                    int64_t time_ns) {
-    size_t low = 0;
-    for (size_t high = rows.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (trace->spans.start_ns[rows.items[middle]] < time_ns) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return PARTITION_POINT(i, 0, rows.count, trace->spans.start_ns[rows.items[i]] < time_ns);
 }
 
 size_t track_lookup_position(const struct track_lookup *lookup, uint32_t row) {

@@ -2,23 +2,16 @@
  * spread evenly over the time in its window that nothing else took. */
 #include "gc/measure/costs.h"
 
+#include "base/bisect.h"
 #include "gc/measure/mmu.h"
 
 /* The thread that ran a fiber at some time; for any other track, the track. */
 static track_id running_thread(const struct trace *trace, track_id track, int64_t time_ns) {
-    size_t low = 0;
-    size_t high = trace->fiber_runs.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const struct fiber_run *run = &trace->fiber_runs.items[middle];
-        if (run->fiber < track || (run->fiber == track && run->start_ns <= time_ns)) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    bool is_found = low && trace->fiber_runs.items[low - 1].fiber == track;
-    return is_found ? trace->fiber_runs.items[low - 1].thread : track;
+    const struct fiber_run *runs = trace->fiber_runs.items;
+    size_t later = PARTITION_POINT(i, 0, trace->fiber_runs.count,
+                                   runs[i].fiber != track ? runs[i].fiber < track
+                                                          : runs[i].start_ns <= time_ns);
+    return later > 0 && runs[later - 1].fiber == track ? runs[later - 1].thread : track;
 }
 
 struct costs costs_gather(const struct gc_draft *draft) {

@@ -1,5 +1,7 @@
 #include "model/select/first_pass.h"
 
+#include "base/bisect.h"
+
 enum {
     MOST_NAMES_SEARCHED = 64
 };
@@ -152,17 +154,10 @@ bool first_pass_reaches(const struct first_pass *pass, track_id track, int64_t t
 
 bool first_pass_stays_open(const struct first_pass *pass, track_id id, uint64_t begin_number) {
     const struct first_pass_track *track = &pass->tracks.items[id];
-    size_t low = 0;
-    size_t high = track->open_early.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (track->open_early.items[middle] < begin_number) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low < track->open_early.count && track->open_early.items[low] == begin_number;
+    const uint64_t *open = track->open_early.items;
+    size_t count = track->open_early.count;
+    size_t found = PARTITION_POINT(i, 0, count, open[i] < begin_number);
+    return found < count && open[found] == begin_number;
 }
 
 bool first_pass_begins_id(const struct first_pass *pass, const struct event *event) {

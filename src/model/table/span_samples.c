@@ -1,30 +1,21 @@
 #include "model/table/span_samples.h"
 
+#include "base/bisect.h"
+
 /* The place of the thread's first sample at or after the time. */
 static size_t find_sample(const struct trace *trace, track_id thread, int64_t time_ns) {
-    size_t low = 0;
-    for (size_t high = trace->stack_samples.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        const struct stack_sample *sample = &trace->stack_samples.items[middle];
-        bool is_earlier =
-            sample->thread != thread ? sample->thread < thread : sample->time_ns < time_ns;
-        low = is_earlier ? middle + 1 : low;
-        high = is_earlier ? high : middle;
-    }
-    return low;
+    const struct stack_sample *samples = trace->stack_samples.items;
+    return PARTITION_POINT(i, 0, trace->stack_samples.count,
+                           samples[i].thread != thread ? samples[i].thread < thread
+                                                       : samples[i].time_ns < time_ns);
 }
 
 /* The place of the fiber's first run that ends after the time. */
 static size_t find_run(const struct trace *trace, track_id fiber, int64_t time_ns) {
-    size_t low = 0;
-    for (size_t high = trace->fiber_runs.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        const struct fiber_run *run = &trace->fiber_runs.items[middle];
-        bool is_earlier = run->fiber != fiber ? run->fiber < fiber : run->end_ns <= time_ns;
-        low = is_earlier ? middle + 1 : low;
-        high = is_earlier ? high : middle;
-    }
-    return low;
+    const struct fiber_run *runs = trace->fiber_runs.items;
+    return PARTITION_POINT(i, 0, trace->fiber_runs.count,
+                           runs[i].fiber != fiber ? runs[i].fiber < fiber
+                                                  : runs[i].end_ns <= time_ns);
 }
 
 static void mark_samples(const struct trace *trace, track_id thread, int64_t from_ns, int64_t to_ns,

@@ -1,5 +1,6 @@
 #include "model/table/trace.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "model/types/args.h"
 
@@ -247,18 +248,8 @@ struct span_rows trace_track_spans(const struct trace *trace, track_id track) {
 }
 
 const struct async_origin *trace_async_origin(const struct trace *trace, uint32_t span) {
-    size_t low = 0;
-    size_t high = trace->async_spans.count;
-    while (low < high) {
-        const struct async_span *middle = &trace->async_spans.items[(low + high) / 2];
-        if (middle->span == span) {
-            return &middle->origin;
-        }
-        if (middle->span < span) {
-            low = (low + high) / 2 + 1;
-        } else {
-            high = (low + high) / 2;
-        }
-    }
-    return NULL;
+    const struct async_span *spans = trace->async_spans.items;
+    size_t count = trace->async_spans.count;
+    size_t found = PARTITION_POINT(i, 0, count, spans[i].span < span);
+    return found < count && spans[found].span == span ? &spans[found].origin : NULL;
 }

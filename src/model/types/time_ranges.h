@@ -2,6 +2,8 @@
 #ifndef ETCH_MODEL_TYPES_TIME_RANGES_H
 #define ETCH_MODEL_TYPES_TIME_RANGES_H
 
+#include "base/bisect.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -19,17 +21,7 @@ struct time_ranges {
 
 /* The index of the first range that ends after this time, or the count. */
 static inline size_t time_ranges_next(struct time_ranges ranges, int64_t time_ns) {
-    size_t low = 0;
-    size_t high = ranges.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (ranges.items[middle].to_ns <= time_ns) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return PARTITION_POINT(i, 0, ranges.count, ranges.items[i].to_ns <= time_ns);
 }
 
 /* Does a range hold any time from first_ns to last_ns, both included? */

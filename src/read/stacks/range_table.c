@@ -1,5 +1,6 @@
 #include "read/stacks/range_table.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 
 void range_table_add(struct range_table *table, uint64_t start, uint64_t end, uint64_t value,
@@ -26,19 +27,10 @@ void range_table_sort(struct range_table *table) {
 
 const struct address_range *range_table_find(const struct range_table *table, uint64_t address) {
     const struct address_range *ranges = table->ranges.items;
-    size_t low = 0;
-    size_t high = table->ranges.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (ranges[middle].start <= address) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
+    size_t later = PARTITION_POINT(i, 0, table->ranges.count, ranges[i].start <= address);
     const struct address_range *best = NULL;
-    for (; low > 0 && ranges[low - 1].furthest_end > address; low--) {
-        const struct address_range *range = &ranges[low - 1];
+    for (; later > 0 && ranges[later - 1].furthest_end > address; later--) {
+        const struct address_range *range = &ranges[later - 1];
         if (address < range->end && (!best || range->rank > best->rank)) {
             best = range;
         }

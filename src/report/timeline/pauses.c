@@ -1,5 +1,6 @@
 /* Writes what the timeline tells of a pause: its cycle, and the phases that ran in it.
  * If the pauses are too many, the longest have these. */
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "report/timeline/encoder.h"
 
@@ -52,15 +53,8 @@ static uint32_t pause_of_phase(const struct gc_model *gc, const struct gc_phase 
     }
     struct gc_range pauses = gc->collectors.items[phase->collector].pauses;
     int64_t middle_ns = phase->start_ns + phase->duration_ns / 2;
-    uint32_t after = pauses.first;
-    for (uint32_t end = pauses.first + pauses.count; after < end;) {
-        uint32_t middle = after + (end - after) / 2;
-        if (gc->pauses.items[middle].start_ns <= middle_ns) {
-            after = middle + 1;
-        } else {
-            end = middle;
-        }
-    }
+    uint32_t after = (uint32_t)PARTITION_POINT(i, pauses.first, pauses.first + pauses.count,
+                                               gc->pauses.items[i].start_ns <= middle_ns);
     if (after == pauses.first) {
         return NONE;
     }

@@ -5,6 +5,7 @@
  * then echoes, each just after its span's start. */
 #include "write/chrome_json/document.h"
 
+#include "base/bisect.h"
 #include "base/hash.h"
 #include "format/chrome_json.h"
 #include "model/table/deferral.h"
@@ -17,17 +18,9 @@ enum {
 /* Of the spans on the track that start no later than the time, the last; or NONE. */
 static uint32_t last_span_by(const struct trace *trace, track_id track, int64_t time_ns) {
     struct span_rows rows = trace_track_spans(trace, track);
-    size_t low = 0;
-    size_t high = rows.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (trace->spans.start_ns[rows.items[middle]] <= time_ns) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low > 0 ? rows.items[low - 1] : NONE;
+    const int64_t *starts_ns = trace->spans.start_ns;
+    size_t started = PARTITION_POINT(i, 0, rows.count, starts_ns[rows.items[i]] <= time_ns);
+    return started > 0 ? rows.items[started - 1] : NONE;
 }
 
 static bool binds_by_time(const struct document *document, uint32_t span, int64_t time_ns) {

@@ -1,5 +1,6 @@
 #include "write/etch/agenda.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 
 static void add_point(struct agenda *agenda, enum record_kind kind, track_id track, int64_t time_ns,
@@ -116,6 +117,5 @@ void agenda_free(struct agenda *agenda) {
 }
 
 size_t agenda_first_link(const struct agenda *agenda, uint32_t row) {
-    struct link_mark earliest = {.time_ns = INT64_MIN, .row = row};
-    return VECTOR_LOWER_BOUND(&agenda->links, &earliest, link_mark_before);
+    return PARTITION_POINT(i, 0, agenda->links.count, agenda->links.items[i].row < row);
 }

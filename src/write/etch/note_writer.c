@@ -1,5 +1,7 @@
 #include "write/etch/note_writer.h"
 
+#include "base/bisect.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -14,23 +16,9 @@ struct note_writer {
     VECTOR(uint32_t) new_frames;
 };
 
-/* The place of the first of `count` items, sorted by the track that each starts with, that is of
- * this track or a later one. */
-static size_t first_of_track(const void *items, size_t count, size_t item_bytes, track_id track) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (*(const track_id *)((const char *)items + middle * item_bytes) < track) {
-            low = middle + 1;
-        } else {
-            count = middle;
-        }
-    }
-    return low;
-}
-
+/* In a vector that is sorted by thread: the place of the first item of this one or a later one. */
 #define FIRST_OF_TRACK(vector, track) \
-    first_of_track((vector).items, (vector).count, sizeof *(vector).items, track)
+    PARTITION_POINT(at, 0, (vector).count, (vector).items[at].thread < (track))
 
 bool thread_has_notes(const struct trace *trace, track_id thread) {
     return FIRST_OF_TRACK(trace->thread_states, thread) <

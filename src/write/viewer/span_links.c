@@ -1,6 +1,7 @@
 /* Most spans have no link, and one bit says so. The rest are found by a binary search. */
 #include "write/viewer/span_links.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "model/table/deferral.h"
 
@@ -37,15 +38,7 @@ struct span_link_list span_links_of(const struct span_links *links, uint32_t spa
         return (struct span_link_list){0};
     }
     const struct span_link *ends = links->ends.items;
-    size_t first = 0;
-    for (size_t high = links->ends.count; first < high;) {
-        size_t middle = first + (high - first) / 2;
-        if (ends[middle].span < span) {
-            first = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
+    size_t first = PARTITION_POINT(i, 0, links->ends.count, ends[i].span < span);
     size_t count = 0;
     while (first + count < links->ends.count && ends[first + count].span == span) {
         count++;

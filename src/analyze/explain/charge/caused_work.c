@@ -1,5 +1,6 @@
 #include "analyze/explain/charge/caused_work.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 
 enum {
@@ -111,16 +112,9 @@ void caused_work_free(struct caused_work *work) {
 
 struct caused_slice caused_work_ending(const struct caused_work *work, track_id origin,
                                        int64_t after_ns, int64_t by_ns) {
-    size_t first = work->first_of_track[origin];
     size_t limit = work->first_of_track[origin + 1];
-    for (size_t high = limit; first < high;) {
-        size_t middle = first + (high - first) / 2;
-        if (work->spans.items[middle].end_ns > after_ns) {
-            high = middle;
-        } else {
-            first = middle + 1;
-        }
-    }
+    size_t first = PARTITION_POINT(i, work->first_of_track[origin], limit,
+                                   work->spans.items[i].end_ns <= after_ns);
     size_t end = first;
     while (end < limit && work->spans.items[end].end_ns <= by_ns) {
         end++;

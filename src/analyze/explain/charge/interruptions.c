@@ -5,6 +5,7 @@
  * totals leave out whatever those pauses cover. */
 #include "analyze/explain/charge/interruptions.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "gc/intervals.h"
 
@@ -52,17 +53,8 @@ static const struct interruption_scope empty_scope;
 
 /* The first stretch that ends after the time. */
 static size_t layer_find(const struct layer *layer, int64_t time_ns) {
-    size_t low = 0;
-    size_t high = layer->stretches.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (layer->stretches.items[middle].end_ns > time_ns) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    return low;
+    return PARTITION_POINT(i, 0, layer->stretches.count,
+                           layer->stretches.items[i].end_ns <= time_ns);
 }
 
 /* The stretch that holds the time, or NULL; and the total of the stretches before it. */
@@ -166,15 +158,7 @@ static void scope_free(struct interruption_scope *scope) {
 /* Adds the parts of the delays that lie between two times. */
 static void stops_add_delays(struct stops *stops, const struct gc_model *gc,
                              struct gc_delay_list delays, int64_t from_ns, int64_t to_ns) {
-    size_t first = 0;
-    for (size_t high = delays.count; first < high;) {
-        size_t middle = first + (high - first) / 2;
-        if (delays.items[middle].end_ns > from_ns) {
-            high = middle;
-        } else {
-            first = middle + 1;
-        }
-    }
+    size_t first = PARTITION_POINT(i, 0, delays.count, delays.items[i].end_ns <= from_ns);
     for (size_t i = first; i < delays.count && delays.items[i].start_ns < to_ns; i++) {
         const struct gc_delay *delay = &delays.items[i];
         struct stop stop = {

@@ -1,5 +1,6 @@
 #include "analyze/explain/choose/excerpt_plan.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 
 #include <math.h>
@@ -44,7 +45,7 @@ void excerpt_plan_look_back(struct excerpt_plan *plan, int64_t longest_wait_ns) 
 }
 
 static size_t count_starts_before(const start_sample *starts, int64_t time_ns) {
-    return VECTOR_LOWER_BOUND(starts, &time_ns, time_before);
+    return PARTITION_POINT(i, 0, starts->count, starts->items[i] < time_ns);
 }
 
 double excerpt_plan_count_spans(const struct excerpt_plan *plan, struct time_range range) {

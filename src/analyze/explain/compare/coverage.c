@@ -1,5 +1,6 @@
 #include "analyze/explain/compare/coverage.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 
 struct edge {
@@ -59,15 +60,8 @@ struct coverage coverage_create(const struct subjects *subjects, const struct bu
 }
 
 static struct covered coverage_until(const struct coverage *coverage, int64_t time_ns) {
-    size_t passed = 0;
-    for (size_t high = coverage->steps.count; passed < high;) {
-        size_t middle = passed + (high - passed) / 2;
-        if (coverage->steps.items[middle].time_ns <= time_ns) {
-            passed = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
+    size_t passed =
+        PARTITION_POINT(i, 0, coverage->steps.count, coverage->steps.items[i].time_ns <= time_ns);
     return passed ? covered_until(&coverage->steps.items[passed - 1], time_ns)
                   : (struct covered){0};
 }

@@ -1,6 +1,7 @@
 #include "analyze/explain/compare/value_search.h"
 
 #include "analyze/rounding.h"
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "model/types/args.h"
 
@@ -92,17 +93,8 @@ static void count_equal(struct search *search, uint32_t key, const struct arg *a
 
 /* How many of the key's numbers are less than this one. */
 static size_t numbers_below(const struct key *key, double number) {
-    size_t low = 0;
-    size_t high = key->numbers.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (arg_number(&key->numbers.items[middle].value) < number) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return PARTITION_POINT(i, 0, key->numbers.count,
+                           arg_number(&key->numbers.items[i].value) < number);
 }
 
 static void count_number(const struct search *search, struct key *key, const struct arg *arg,

@@ -1,6 +1,7 @@
 #include "analyze/sql/lookup/lookup.h"
 
 #include "analyze/sql/lookup/ordering.h"
+#include "base/bisect.h"
 
 enum {
     SCANS_BEFORE_INDEX = 3 /* an index costs about this many scans */
@@ -145,15 +146,8 @@ static void build_end_tree(const struct sql_finder *finder, struct sql_lookup *l
 /* The first place in [low, high) whose verdict is at least `least`, or else `high`. */
 static size_t bisect(const struct sql_finder *finder, const struct sql_lookup *lookup,
                      const struct sql_value *values, size_t low, size_t high, int least) {
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (judge_item(finder, &lookup->plan, values, lookup->index[middle]) < least) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return PARTITION_POINT(i, low, high,
+                           judge_item(finder, &lookup->plan, values, lookup->index[i]) < least);
 }
 
 static struct sql_rows search(const struct sql_finder *finder, const struct sql_lookup *lookup,

@@ -1,5 +1,6 @@
 #include "analyze/sql/tables/relatives.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 
 void sql_find_ancestors(struct sql_source *source, uint32_t span, sql_item_vector *found) {
@@ -16,20 +17,15 @@ void sql_find_ancestors(struct sql_source *source, uint32_t span, sql_item_vecto
 }
 
 /* A track's spans are in order of start, and then of row. */
+static bool span_before(const struct span_columns *spans, uint32_t a, uint32_t b) {
+    int64_t a_ns = spans->start_ns[a];
+    int64_t b_ns = spans->start_ns[b];
+    return a_ns != b_ns ? a_ns < b_ns : a < b;
+}
+
 static size_t place_on_track(const struct span_columns *spans, struct span_rows rows,
                              uint32_t span) {
-    size_t low = 0;
-    size_t high = rows.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        uint32_t other = rows.items[middle];
-        bool is_earlier = spans->start_ns[other] != spans->start_ns[span]
-                              ? spans->start_ns[other] < spans->start_ns[span]
-                              : other < span;
-        low = is_earlier ? middle + 1 : low;
-        high = is_earlier ? high : middle;
-    }
-    return low;
+    return PARTITION_POINT(i, 0, rows.count, span_before(spans, rows.items[i], span));
 }
 
 void sql_find_descendants(struct sql_source *source, uint32_t span, sql_item_vector *found) {
@@ -73,15 +69,9 @@ static void find_links_at(struct sql_source *source, const struct direction *dir
                           uint32_t span, sql_item_vector *found) {
     const uint32_t *index = links_by_near_end(source, direction);
     size_t count = source->trace->links.count;
-    size_t low = 0;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        bool is_earlier = near_end(direction, index[middle]) < span;
-        low = is_earlier ? middle + 1 : low;
-        high = is_earlier ? high : middle;
-    }
-    for (; low < count && near_end(direction, index[low]) == span; low++) {
-        VECTOR_PUSH(found, index[low]);
+    size_t first = PARTITION_POINT(i, 0, count, near_end(direction, index[i]) < span);
+    for (size_t i = first; i < count && near_end(direction, index[i]) == span; i++) {
+        VECTOR_PUSH(found, index[i]);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "read/etch/play/context.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 
 enum {
@@ -41,12 +42,13 @@ track_id context_thread(struct context *context, uint64_t tid) {
 /* The place of the first that is at this time or later, or of a later thread. */
 static size_t first_sighting(const struct context *context, uint64_t tid, int64_t time_ns) {
     struct sighting wanted = {.tid = tid, .time_ns = time_ns};
-    return VECTOR_LOWER_BOUND(&context->sightings, &wanted, sighting_before);
+    return PARTITION_POINT(i, 0, context->sightings.count,
+                           sighting_before(&context->sightings.items[i], &wanted, NULL));
 }
 
 static bool was_throttled(const struct context *context, int64_t start_ns, int64_t end_ns) {
-    struct throttling wanted = {.end_ns = start_ns};
-    size_t first = VECTOR_LOWER_BOUND(&context->throttlings, &wanted, throttling_before);
+    size_t first = PARTITION_POINT(i, 0, context->throttlings.count,
+                                   context->throttlings.items[i].end_ns < start_ns);
     return end_ns - start_ns >= LEAST_THROTTLED_NS && first < context->throttlings.count &&
            context->throttlings.items[first].start_ns < end_ns;
 }

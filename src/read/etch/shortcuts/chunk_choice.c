@@ -1,5 +1,6 @@
 #include "read/etch/shortcuts/chunk_choice.h"
 
+#include "base/bisect.h"
 #include "read/etch/play/tracks.h"
 #include "read/etch/shortcuts/async_times.h"
 
@@ -179,29 +180,16 @@ static const struct block_place *stop_for_ends(struct chunk_choice *choice,
             return next;
         }
     }
-    while (next < goal) {
-        const struct block_place *middle = goal - (goal - next) / 2;
-        if (are_selected_spans_open(choice, stack, now_ns, middle)) {
-            next = middle;
-        } else {
-            goal = middle - 1;
-        }
-    }
-    return next;
+    size_t skipped = PARTITION_POINT(i, 0, (size_t)(goal - next),
+                                     are_selected_spans_open(choice, stack, now_ns, &next[i + 1]));
+    return next + skipped;
 }
 
 /* The last of the chunks from `first` to `last` that starts before this time, or else the first. */
 static const struct block_place *chunk_at(const struct block_place *first,
                                           const struct block_place *last, uint64_t ticks) {
-    while (first < last) {
-        const struct block_place *middle = last - (last - first) / 2;
-        if (middle->first_ticks < ticks) {
-            first = middle;
-        } else {
-            last = middle - 1;
-        }
-    }
-    return first;
+    size_t later_count = first < last ? (size_t)(last - first) : 0;
+    return first + PARTITION_POINT(i, 0, later_count, first[i + 1].first_ticks < ticks);
 }
 
 /* A list of open spans lacks their values, so the chunks in which they began are played too. */

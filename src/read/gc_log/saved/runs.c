@@ -5,6 +5,7 @@
  * source as the run, and repeat its lines, fill a hole in it, or follow it closely. */
 #include "read/gc_log/saved/runs.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "read/gc_log/log_text.h"
 #include "read/gc_log/saved/segments.h"
@@ -72,17 +73,7 @@ static bool numbers_meet(const struct segment *run, const struct segment *segmen
 
 /* The first of a segment's lines that is not before a time. */
 static size_t first_line_from(const struct segment *segment, int64_t time_ns) {
-    size_t low = 0;
-    size_t high = segment->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (segment->lines[middle].time_ns < time_ns) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return PARTITION_POINT(i, 0, segment->count, segment->lines[i].time_ns < time_ns);
 }
 
 static bool has_line(const struct segment *segment, const struct log_line *line) {

@@ -2,6 +2,8 @@
  */
 #include "read/perfetto/state/clocks.h"
 
+#include "base/bisect.h"
+
 enum {
     MAX_SNAPSHOT_CLOCKS = 128,
     /* How many snapshots a chain from a clock to the trace's may have, if they come out of order.
@@ -47,17 +49,10 @@ static bool convert_by_anchors(const struct clocks *clocks, struct clock_time ti
     if (!clock || clock->anchors.count == 0) {
         return false;
     }
-    size_t low = 0;
-    size_t high = clock->anchors.count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (clock->anchors.items[middle].own_ns <= time.ns) {
-            low = middle;
-        } else {
-            high = middle;
-        }
-    }
-    struct clock_anchor anchor = clock->anchors.items[low];
+    /* The last anchor by this time holds, or else the first. */
+    const struct clock_anchor *anchors = clock->anchors.items;
+    size_t later = PARTITION_POINT(i, 1, clock->anchors.count, anchors[i].own_ns <= time.ns);
+    struct clock_anchor anchor = anchors[later - 1];
     *trace_ns = shift_ns(anchor.trace_ns, anchor.own_ns, time.ns);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "read/perfetto/system/gaps.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 
 static bool gap_before(const void *a, const void *b, const void *context) {
@@ -26,14 +27,6 @@ void gaps_settle(struct gaps *gaps, struct clocks *clocks) {
 }
 
 bool gaps_meet(const struct gaps *gaps, int64_t start_ns, int64_t end_ns) {
-    size_t low = 0;
-    for (size_t high = gaps->list.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (gaps->list.items[middle].end.ns <= start_ns) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low < gaps->list.count && gaps->list.items[low].start.ns < end_ns;
+    size_t next = PARTITION_POINT(i, 0, gaps->list.count, gaps->list.items[i].end.ns <= start_ns);
+    return next < gaps->list.count && gaps->list.items[next].start.ns < end_ns;
 }
