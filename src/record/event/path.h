@@ -130,29 +130,28 @@ FAST bool event_stage(struct writer *writer, unsigned slot, const struct event *
 }
 
 /* Returns the sessions that took it. Short of the full path, that is all of the plan's or none. The
- * first session of two is taken out of the loops, so that they run once and the compiler drops
- * them. */
+ * first session of two is taken out of the loop, so that it runs once and the compiler drops it. */
 FAST unsigned event_write(struct writer *writer, const struct event *event, enum shape shape,
                           enum reach reach, const struct plan *plan) {
     struct pending_commit commits[SESSION_SLOTS];
+    struct pending_commit *commit = commits;
     unsigned apart = reach == REACH_TWO_SESSIONS;
     unsigned taken = plan->sessions & ~apart;
-    if (apart && !event_stage(writer, 0, event, shape, reach, plan, &commits[0])) {
+    if (apart && !event_stage(writer, 0, event, shape, reach, plan, commit++)) {
         return 0;
     }
     FOR_EACH_SLOT(slot, taken) {
-        if (UNLIKELY(!event_stage(writer, slot, event, shape, reach, plan, &commits[slot]))) {
-            if (reach != REACH_FULL) {
-                return 0;
-            }
+        if (LIKELY(event_stage(writer, slot, event, shape, reach, plan, commit))) {
+            commit++;
+        } else if (reach == REACH_FULL) {
             taken &= ~(1U << slot);
+        } else {
+            return 0;
         }
     }
-    if (apart) {
-        chunk_commit(commits[0].block, commits[0].word);
-    }
-    FOR_EACH_SLOT(slot, taken) {
-        chunk_commit(commits[slot].block, commits[slot].word);
+    while (commit > commits) {
+        commit--;
+        chunk_commit(commit->block, commit->word);
     }
     return taken | apart;
 }

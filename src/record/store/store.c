@@ -6,6 +6,8 @@
 #include "record/os/thread.h"
 
 enum {
+    CACHE_WAY_BYTES = 4096,
+    SITE_TABLE_SHIFT_BYTES = 7 * 64,
     /* Of a limit on address space, a session takes this share, its tables and threads included. */
     ADDRESS_SHARE = 10,
     TABLE_ALLOWANCE_BYTES = 8 << 20,
@@ -14,10 +16,25 @@ enum {
     LEAST_FREE_BYTES = 64 << 20,
 };
 
+/* An event reads the same entry of every session's table, and writes the header of every session's
+ * block. Were all of them page-aligned, they would evict each other from one set of the L1 cache.
+ * So each table starts at another place in its first page. */
+static RARE struct site_table *site_table_create(void) {
+    static unsigned created;
+    char *pages = pages_allocate(CACHE_WAY_BYTES + sizeof(struct site_table));
+    size_t offset = FETCH_ADD(&created, 1) * (size_t)SITE_TABLE_SHIFT_BYTES % CACHE_WAY_BYTES;
+    return pages ? (struct site_table *)(pages + offset) : NULL;
+}
+
+static RARE void site_table_free(struct site_table *table) {
+    uintptr_t pages = (uintptr_t)table / CACHE_WAY_BYTES * CACHE_WAY_BYTES;
+    pages_free((void *)pages, CACHE_WAY_BYTES + sizeof *table);
+}
+
 static RARE void release_store(struct deferred_free *deferred) {
     struct store *store = (struct store *)deferred;
     pages_free(store->blocks, store->mapped_blocks * BLOCK_BYTES);
-    pages_free(store->sites, sizeof *store->sites);
+    site_table_free(store->sites);
     descriptor_close(&store->file);
 }
 
@@ -163,7 +180,7 @@ RARE int store_open(struct store *store, int descriptor, uint64_t max_bytes,
             return result;
         }
     }
-    if (!(store->sites = pages_allocate(sizeof *store->sites)) || !map_blocks(store, max_bytes)) {
+    if (!(store->sites = site_table_create()) || !map_blocks(store, max_bytes)) {
         return -errno;
     }
     write_header(store, header);
