@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 enum {
+    COPY_BYTES = 64 << 10,
     BUFFER_BYTES = 256 << 10,
     TEXT_BUFFER_BYTES = 4 << 10, /* a text has no system calls to save */
     MAX_TEMPORARIES = 8
@@ -279,6 +280,17 @@ void output_write(struct output *output, const void *bytes, size_t length) {
         next += taken;
         length -= taken;
     }
+}
+
+bool output_copy_file(struct output *output, int descriptor, uint64_t most_bytes) {
+    char bytes[COPY_BYTES];
+    ssize_t count = 1;
+    for (uint64_t offset = 0; count > 0 && offset < most_bytes; offset += (uint64_t)count) {
+        uint64_t left = most_bytes - offset;
+        count = pread(descriptor, bytes, left < sizeof bytes ? left : sizeof bytes, (off_t)offset);
+        output_write(output, bytes, count > 0 ? (size_t)count : 0);
+    }
+    return count >= 0;
 }
 
 void output_text(struct output *output, const char *text) {

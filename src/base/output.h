@@ -10,6 +10,7 @@
 #include "base/text.h"
 
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 enum {
@@ -32,6 +33,8 @@ void output_use_gzip(struct output *output);
 
 void output_write(struct output *output, const void *bytes, size_t length);
 void output_text(struct output *output, const char *text);
+/* Writes a file from its start, up to `most_bytes`. False, with errno, if it could not be read. */
+bool output_copy_file(struct output *output, int descriptor, uint64_t most_bytes);
 /* For formatting in place: room for OUTPUT_RESERVED_BYTES. Pass on the end of what was put there.
  */
 char *output_reserve(struct output *output);

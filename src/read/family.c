@@ -10,6 +10,7 @@ struct member {
     char *path;
     struct file_header header; /* zeroes if the file is no trace */
     int64_t created_ns;        /* or 0 */
+    bool is_empty;
     bool is_live;
     bool is_reserved; /* it is locked, and not by a session that writes it */
 };
@@ -20,10 +21,11 @@ typedef VECTOR(struct member) member_vector;
 static struct member member_read(const char *path) {
     struct member member = {0};
     struct statx status = {0};
-    statx(AT_FDCWD, path, 0, STATX_TYPE | STATX_BTIME, &status);
+    statx(AT_FDCWD, path, 0, STATX_TYPE | STATX_SIZE | STATX_BTIME, &status);
     int descriptor = S_ISREG(status.stx_mode) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
     if (descriptor >= 0) {
         member.created_ns = status.stx_btime.tv_sec * 1000000000 + status.stx_btime.tv_nsec;
+        member.is_empty = status.stx_size == 0;
         bool is_locked = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
         member.is_live = trace_is_live(descriptor, &member.header);
         member.is_reserved =
@@ -66,12 +68,16 @@ static void members_free(member_vector *members) {
 }
 
 /* `etch record` puts the checksum of its output's path in the family id. Files of an earlier run
- * may have that too, so the run is that of the newest live file. Returns 0 if there is none. */
-static uint64_t family_recording_to(const member_vector *members, const char *real_path) {
+ * may have that too, so the run is that of the newest file. While `etch record` runs, that must be
+ * live. Returns 0 if there is none. */
+static uint64_t family_recording_to(const member_vector *members, const struct member *output,
+                                    const char *real_path) {
     const struct member *newest = NULL;
     for (size_t i = 0; i < members->count; i++) {
         const struct member *member = &members->items[i];
-        if (member->is_live && !member->is_reserved &&
+        bool may_be_part =
+            output->is_reserved ? member->is_live : member->created_ns >= output->created_ns;
+        if (may_be_part && !member->is_reserved &&
             (uint32_t)member->header.family_id == checksum(real_path, strlen(real_path)) &&
             (!newest || member->created_ns > newest->created_ns)) {
             newest = member;
@@ -82,11 +88,12 @@ static uint64_t family_recording_to(const member_vector *members, const char *re
 
 bool family_add_unjoined(struct path_list *list, const char *path) {
     char real_path[PATH_MAX];
-    if (!member_read(path).is_reserved || !realpath(path, real_path)) {
+    struct member output = member_read(path);
+    if (!(output.is_reserved || output.is_empty) || !realpath(path, real_path)) {
         return false;
     }
     member_vector members = members_beside(real_path);
-    uint64_t family_id = family_recording_to(&members, real_path);
+    uint64_t family_id = family_recording_to(&members, &output, real_path);
     for (size_t i = 0; i < members.count; i++) {
         if (members.items[i].header.family_id == family_id) {
             VECTOR_PUSH(&list->paths, memory_copy_text(members.items[i].path));
@@ -94,6 +101,14 @@ bool family_add_unjoined(struct path_list *list, const char *path) {
     }
     members_free(&members);
     return family_id != 0;
+}
+
+bool family_is_placeholder(const char *path) {
+    struct member output = member_read(path);
+    struct path_list parts = {0};
+    bool is_one = (output.is_reserved && output.is_empty) || family_add_unjoined(&parts, path);
+    path_list_free(&parts);
+    return is_one;
 }
 
 void family_add_descendants(struct path_list *list, const char *path) {

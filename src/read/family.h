@@ -5,9 +5,12 @@
 
 #include "read/load.h"
 
-/* While `etch record` runs, its output is empty or holds an earlier run. If `path` is such a file,
- * adds those that the program's processes are writing, and returns true. */
+/* While `etch record` runs, its output is empty or holds an earlier run, and if it is killed an
+ * empty one stays so. If `path` is such a file, adds those of the program's processes, and returns
+ * true. */
 bool family_add_unjoined(struct path_list *list, const char *path);
+/* Is `path` such a file, or one that waits for a program's first event? */
+bool family_is_placeholder(const char *path);
 /* If `path` is a live trace, adds those of its process's descendants. */
 void family_add_descendants(struct path_list *list, const char *path);
 /* Is `path` a STEM.SOMETHING.etch that belongs with the STEM.etch beside it, as a forked worker's

@@ -14,8 +14,9 @@ static int is_visible(const struct dirent *entry) {
 
 static bool add_directory(struct path_list *list, const char *directory, struct error *error);
 
-/* Links to directories are not followed, since they may loop. Pipes and devices are left out.
- * A directory that cannot be listed is added as a file, so that it fails as one bad file does. */
+/* Links to directories are not followed, since they may loop. Pipes and devices are left out, and
+ * so is an output of `etch record` that stands for other files of the directory. A directory that
+ * cannot be listed is added as a file, so that it fails as one bad file does. */
 static void add_entry(struct path_list *list, const char *path) {
     struct stat status;
     if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
@@ -23,7 +24,8 @@ static void add_entry(struct path_list *list, const char *path) {
         if (add_directory(list, path, &met_again)) {
             return;
         }
-    } else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    } else if ((stat(path, &status) == 0 && !S_ISREG(status.st_mode)) ||
+               family_is_placeholder(path)) {
         return;
     }
     VECTOR_PUSH(&list->paths, memory_copy_text(path));

@@ -1,5 +1,6 @@
 """etch info and etch top on processes that hang, crash or fork."""
 
+import os
 import signal
 
 from harness import BUILD, ETCH
@@ -77,6 +78,42 @@ class Families(LiveTest):
             self.assertEqual(self.wait_for_workers(*argv)["state"], "live")
         recorder.communicate()
         self.assertEqual(self.counts("t.etch"), dict(serve=2, supervise=1))
+
+    def start_recorder(self):
+        (self.folder / "runs").mkdir(exist_ok=True)
+        return self.launch(ETCH, "record", "-o", "runs/t.etch", "--", BUILD / "bin/live_subject")
+
+    def test_a_directory_lists_a_recording_in_progress_once(self):
+        for earlier_run in ("none", "closed"):
+            recorder = self.start_recorder()
+            answer = self.ask("info", "runs")
+            self.assertEqual([run["state"] for run in answer["runs"]], ["live"], earlier_run)
+            self.assertEqual(answer["warnings"], [])
+            metrics = self.etch("summary", "runs", "--format", "prometheus").stdout
+            self.assertIn("etch_dropped_events_total 0", metrics)
+            recorder.communicate()
+
+    def test_a_crash_can_be_read_while_the_program_runs_again(self):
+        recorder = self.start_recorder()
+        os.kill(self.ask("info", "runs/t.etch")["threads"][0]["pid"], signal.SIGKILL)
+        recorder.communicate()
+        self.start_recorder()
+        runs = self.ask("info", "runs")["runs"]
+        self.assertEqual([run["state"] for run in runs], ["live", "crashed"])
+        self.assertEqual(self.ask("info", "runs/t.crash-1.etch")["state"], "crashed")
+
+    def test_a_recording_is_read_by_its_name_after_record_was_killed(self):
+        recorder = self.start_recorder()
+        subject_pid = self.ask("info", "runs/t.etch")["threads"][0]["pid"]
+        recorder.kill()
+        os.kill(subject_pid, signal.SIGKILL)
+        recorder.communicate()
+        self.wait_for(lambda: self.ask("info", "runs/t.etch"), lambda seen: seen["state"] != "live")
+        for path in ("runs/t.etch", "runs"):
+            answer = self.ask("info", path)
+            self.assertEqual(answer["state"], "crashed")
+            self.assertGreater(answer["spans"], 0)
+            self.assertNotIn("unreadable", [warning["kind"] for warning in answer["warnings"]])
 
     def test_diff_counts_a_process_and_its_workers_as_one_run(self):
         (self.folder / "runs").mkdir()

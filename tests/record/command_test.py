@@ -45,6 +45,15 @@ class RecordTest(RecordingTest):
         self.assertEqual(self.counts("t.crash-1.etch"), {"tick": 10})
         self.assertEqual(self.counts(TRACE), {"tick": 1})
 
+    def test_a_compressed_crash_outlives_the_next_run(self):
+        packed = "t.etch.zst"
+        self.run_record(*self.command("crash"), output=packed, status=128 + signal.SIGKILL)
+        for _ in range(2):
+            self.run_record(*self.command("ticks", 1), output=packed)
+        self.assertEqual(self.files(), [packed, f"{packed}.crash-1.etch"])
+        self.assertEqual(self.counts(f"{packed}.crash-1.etch"), {"tick": 10})
+        self.assertEqual(self.counts(packed), {"tick": 1})
+
     def test_a_program_that_cannot_run_leaves_the_old_trace(self):
         self.run_record(*self.command("ticks", 2))
         self.assertIn("absent", self.run_record("./absent", status=127).stderr)

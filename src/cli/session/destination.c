@@ -1,5 +1,7 @@
 #include "cli/session/destination.h"
 
+#include "base/input.h"
+#include "base/output.h"
 #include "format/files/claim.h"
 
 #include <errno.h>
@@ -57,15 +59,82 @@ static const char *open_and_lock(struct trace_destination *destination) {
     return access(folder, W_OK) == 0 ? NULL : "its directory cannot be written to";
 }
 
-bool destination_reserve(struct trace_destination *destination, const char *name,
-                         struct error *error) {
+static bool reserve(struct trace_destination *destination, const char *name, struct error *error) {
     *destination = (struct trace_destination){.name = name};
     const char *problem = open_and_lock(destination);
-    if (problem) {
-        error_set(error, "%s: %s", name, problem);
+    return !problem || error_set(error, "%s: %s", name, problem);
+}
+
+/* Puts what a compressed file holds in its place. */
+static bool replace_by_content(const char *path, int content, struct error *error) {
+    struct text plain = {0};
+    text_format(&plain, "%.*s.etch-%d", (int)trace_path_folder_length(path), path, getpid());
+    struct output *output = output_open(text_string(&plain), error);
+    bool succeeded = output != NULL;
+    if (succeeded) {
+        output_restrict(output, 0600);
+        succeeded = output_copy_file(output, content, UINT64_MAX) ||
+                    error_set(error, "%s: %s", path, strerror(errno));
+        if (!succeeded) {
+            output_discard(output);
+        }
+    }
+    succeeded = succeeded && output_commit(output, error) &&
+                (rename(text_string(&plain), path) == 0 ||
+                 error_set(error, "%s: %s", path, strerror(errno)));
+    text_free(&plain);
+    return succeeded;
+}
+
+/* Crashed traces are kept uncompressed, since their headers tell which of them may go. */
+static bool rename_crashed(const char *path, int content, struct error *error) {
+    if (!path_names_file(path, content) && !replace_by_content(path, content, error)) {
+        return false;
+    }
+    int result = trace_keep_crashed(path);
+    return result == 0 || error_set(error, "%s: the crashed trace there cannot be renamed: %s",
+                                    path, strerror(-result));
+}
+
+static bool is_trace(const struct input *input) {
+    size_t length;
+    const uint8_t *head = input_head(input, &length);
+    struct file_header header = {0};
+    memcpy(&header, head, length < sizeof header ? length : sizeof header);
+    return has_file_magic(&header);
+}
+
+/* Renames the reserved file if it is a crashed trace, and reserves its path afresh. */
+static bool keep_crashed_trace(struct trace_destination *destination, struct error *error) {
+    struct error unreadable; /* then it is no trace, and the user has asked to replace it */
+    struct input *input = input_open(dup(destination->lock), destination->name, &unreadable);
+    if (!input) {
+        return true;
+    }
+    bool succeeded = true;
+    if (is_trace(input)) {
+        int content = input_seekable(input, error);
+        struct file_header header;
+        succeeded = content >= 0;
+        if (succeeded && trace_read_header(content, 0, &header) &&
+            trace_holds_crash(content, header)) {
+            succeeded = rename_crashed(destination->path, content, error);
+            destination_release(destination);
+            succeeded = succeeded && reserve(destination, destination->name, error);
+        }
+    }
+    input_close(input);
+    return succeeded;
+}
+
+bool destination_reserve(struct trace_destination *destination, const char *name,
+                         struct error *error) {
+    bool succeeded = reserve(destination, name, error) &&
+                     (!destination->has_content || keep_crashed_trace(destination, error));
+    if (!succeeded) {
         destination_release(destination);
     }
-    return !problem;
+    return succeeded;
 }
 
 void destination_release(struct trace_destination *destination) {

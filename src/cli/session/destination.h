@@ -1,7 +1,8 @@
 /* The path that record or attach will leave a trace at.
  *
  * It is locked meanwhile, as a live trace is, so sessions that are given the path go beside it.
- * What was there stays until the new trace replaces it, and a crashed trace is kept even then. */
+ * A crashed trace that was there is renamed at once, so that it can be read while the program runs
+ * again. Anything else stays until the new trace replaces it. */
 #ifndef ETCH_CLI_SESSION_DESTINATION_H
 #define ETCH_CLI_SESSION_DESTINATION_H
 

@@ -6,22 +6,6 @@
 #include "read/etch/file/live_file.h"
 #include "write/writers.h"
 
-enum {
-    COPY_BYTES = 64 << 10
-};
-
-/* A part whose process never closed it may be followed by room that was not used. */
-static bool copy_content(int descriptor, uint64_t length_bytes, struct output *output) {
-    char bytes[COPY_BYTES];
-    ssize_t count = 1;
-    for (uint64_t offset = 0; count > 0 && offset < length_bytes; offset += (uint64_t)count) {
-        uint64_t left = length_bytes - offset;
-        count = pread(descriptor, bytes, left < sizeof bytes ? left : sizeof bytes, (off_t)offset);
-        output_write(output, bytes, count > 0 ? (size_t)count : 0);
-    }
-    return count >= 0;
-}
-
 static bool report_copy_failure(const char *path, struct error *error) {
     return error_set(error, "%s: cannot be copied: %s", path, strerror(errno));
 }
@@ -47,8 +31,9 @@ static bool append_part(struct part *part, struct output *output, struct error *
     if (descriptor < 0) {
         return false;
     }
+    /* A part whose process never closed it may be followed by room that was not used. */
     bool succeeded =
-        copy_content(descriptor, part->is_live ? UINT64_MAX : part->length_bytes, output) ||
+        output_copy_file(output, descriptor, part->is_live ? UINT64_MAX : part->length_bytes) ||
         report_copy_failure(text_string(&part->path), error);
     close(descriptor);
     return succeeded;
