@@ -68,15 +68,15 @@ static void members_free(member_vector *members) {
 }
 
 /* `etch record` puts the checksum of its output's path in the family id. Files of an earlier run
- * may have that too, so the run is that of the newest file. While `etch record` runs, that must be
- * live. Returns 0 if there is none. */
+ * may have that too, so the run is that of the newest file. It must be live, or else newer than an
+ * empty output. Returns 0 if there is none. */
 static uint64_t family_recording_to(const member_vector *members, const struct member *output,
                                     const char *real_path) {
     const struct member *newest = NULL;
     for (size_t i = 0; i < members->count; i++) {
         const struct member *member = &members->items[i];
-        bool may_be_part =
-            output->is_reserved ? member->is_live : member->created_ns >= output->created_ns;
+        bool may_be_part = (output->is_reserved && member->is_live) ||
+                           (output->is_empty && member->created_ns >= output->created_ns);
         if (may_be_part && !member->is_reserved &&
             (uint32_t)member->header.family_id == checksum(real_path, strlen(real_path)) &&
             (!newest || member->created_ns > newest->created_ns)) {

@@ -54,6 +54,11 @@ class FamilyTest(RecordingTest):
         self.assertTrue(self.ask("info", *self.traces())["clean"])
         self.assertFalse([name for name in self.files() if "crash" in name])
 
+    def test_a_finished_run_that_called_exec_is_replaced_like_any_other(self):
+        for _ in range(3):
+            self.etch("record", "-o", TRACE, "--", *self.command("executes_itself", 2))
+        self.assertEqual((self.files(), self.counts(TRACE)), ([TRACE], {"tick": 3}))
+
     def test_a_daemon_is_no_crash_and_keeps_its_trigger(self):
         for forks in (1, 2, 1):
             self.record("daemonises", forks, ETCH_TRIGGER="request:10ms")

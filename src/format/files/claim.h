@@ -155,8 +155,9 @@ FILES_FUNCTION int trace_remove_ended(const char *path, int descriptor,
     struct stat status;
     if (has_file_magic(header)) {
         trace_note_ending(descriptor, header);
+        /* While the process runs on, this is the start of a run that is not over. */
         if (header->state == FILE_OPEN && header->ending == FILE_ENDING_EXECUTED &&
-            header->length_bytes > BLOCK_BYTES) {
+            header->length_bytes > BLOCK_BYTES && trace_process_runs(descriptor, header)) {
             return trace_move_beside(path);
         }
         if (trace_holds_crash(descriptor, *header)) {
