@@ -48,6 +48,23 @@ class FamilyTest(RecordingTest):
         self.record("runs_untraced_programs")
         self.assertEqual(self.files(), [TRACE])
 
+    def test_a_brief_process_beside_the_path_does_not_open_the_files_of_others(self):
+        state, unused, flags, is_forked = 136, 3, 272, 1
+        self.record("executes_itself", 0)
+        leftover = bytearray((self.folder / TRACE).read_bytes()[: trace_bytes.BLOCK])
+        struct.pack_into("<Q", leftover, state, unused)
+        struct.pack_into("<I", leftover, flags, is_forked)
+
+        def leftover_outlives_a_recording():
+            self.write("t.1.etch", bytes(leftover))
+            self.etch("record", "-o", TRACE, "--", *self.command("executes_itself", 0))
+            return "t.1.etch" in self.files()
+
+        # On a busy machine, a run may last too long to be brief.
+        self.assertTrue(any(leftover_outlives_a_recording() for _ in range(10)))
+        self.record("executes_itself", 0)
+        self.assertEqual(self.files(), [TRACE])
+
     def test_exec_is_no_crash(self):
         self.record("executes_itself", 3)
         self.assertEqual(self.counts(*self.traces()), {"tick": 4})

@@ -6,11 +6,15 @@
 #include "record/state/epoch.h"
 
 enum {
-    FIRST_SWEEP_NS = 100 * MILLISECOND_NS /* after a fork */
+    FIRST_SWEEP_NS = 100 * MILLISECOND_NS, /* after a fork */
+    FORKING_SWEEP_SHARE =
+        50, /* the sweeps that forks call for take at most this share of the time */
 };
 
 static void plan_sweep(struct family *family) {
-    int64_t sweep_ns = clock_monotonic_ns() + FIRST_SWEEP_NS;
+    uint64_t pause_ns =
+        greater(FIRST_SWEEP_NS, (uint64_t)family->sweep_cpu_ns * FORKING_SWEEP_SHARE);
+    int64_t sweep_ns = clock_monotonic_ns() + (int64_t)pause_ns;
     if (!family->sweep_ns || sweep_ns < family->sweep_ns) {
         family->sweep_ns = sweep_ns;
     }
@@ -81,11 +85,13 @@ RARE void family_continue_in_child(struct session *session) {
     leave_parent(session);
     family->parent_was_newborn = family->born_ns && now_ns - family->born_ns < DAEMON_EXIT_NS;
     family->born_ns = now_ns;
+    family->started_ns = now_ns;
     family->parent_pid = family->pid;
     family->pid = getpid();
     family->is_detached = false;
     family->forked_ns = 0;
     family->sweep_ns = 0;
+    family->sweep_cpu_ns = 0;
     if (!session->is_attached) {
         session_open_store(session, -1, true);
     }

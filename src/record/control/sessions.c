@@ -111,6 +111,7 @@ RARE int session_start(const struct session_request *request, uint64_t *number) 
         session->family.id =
             session_control.family_id ? session_control.family_id : system_random();
         session->family.pid = getpid();
+        session->family.started_ns = clock_monotonic_ns();
         session->family.sweep_ns = 1; /* for what earlier runs have left */
         result = configure(session, &request->options);
     } else if (result == 0) {

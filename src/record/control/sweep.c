@@ -22,6 +22,7 @@ struct sweep {
     struct session *session;
     struct trace_path base;
     struct trace_folder folder;
+    uint64_t least_pid; /* files that are named after a lower one are passed over */
     bool has_live_children;
     uint64_t ended_bytes;
     size_t ended_count;
@@ -158,13 +159,34 @@ static void walk_folder(struct sweep *sweep) {
                       pid_place ? (size_t)(pid_place - pattern) : trace_path_stem_length(pattern));
     for (const char *name_end; (name_end = trace_folder_next(&sweep->folder));) {
         const char *number = name_end + (!pid_place && *name_end == '.');
-        if (*number >= '1' && *number <= '9') {
+        if (*number >= '1' && *number <= '9' && strtoull(number, NULL, 10) >= sweep->least_pid) {
             visit_file(sweep, name_end);
         }
     }
 }
 
+/* A build or a script runs thousands of brief processes, with a file each in one folder. If each of
+ * them opened the others' files, the time would grow with the square of their number. So in its
+ * first second a process looks only after its own children, unless it holds the session's path. */
+static bool is_brief_so_far(const struct session *session) {
+    bool holds_path =
+        session->store && strcmp(session->store->path.text, session->pattern.text) == 0;
+    return !holds_path && !session->family.is_detached &&
+           clock_monotonic_ns() - session->family.started_ns < SECOND_NS;
+}
+
+/* A young process's children have higher pids than its own, unless the pids have wrapped. */
+static uint64_t least_child_pid(const struct session *session) {
+    uint32_t pid = (uint32_t)getpid();
+    return session->store && LOAD(&store_header(session->store)->child_pid) > pid ? pid : 0;
+}
+
 RARE void sweep_children(struct session *session) {
+    bool is_brief = is_brief_so_far(session);
+    if (is_brief && !session->family.forked_ns) {
+        session->family.sweep_ns = session->family.started_ns + SECOND_NS;
+        return;
+    }
     session->family.sweep_ns = 0;
     struct sweep *sweep = session->pattern.text[0] ? pages_allocate(sizeof *sweep) : NULL;
     if (!sweep) {
@@ -172,12 +194,14 @@ RARE void sweep_children(struct session *session) {
     }
     int64_t start_ns = clock_thread_cpu_ns();
     sweep->session = session;
+    sweep->least_pid = is_brief ? least_child_pid(session) : 0;
     if (session_base_path(session, &sweep->base) == 0) {
         walk_folder(sweep);
     }
     if (session->is_ring && session->store) {
         keep_budget(sweep);
     }
+    session->family.sweep_cpu_ns = clock_thread_cpu_ns() - start_ns;
     /* The latest child may not have made its file yet. */
     int64_t forked_ns = session->family.forked_ns;
     sweep->has_live_children |= forked_ns && clock_monotonic_ns() - forked_ns < SECOND_NS;
@@ -185,7 +209,7 @@ RARE void sweep_children(struct session *session) {
     if (sweep->has_live_children || is_root_of_ring) {
         uint64_t pause_ns =
             sweep->has_live_children ? CHILDREN_SWEEP_NS : (uint64_t)SPAWNED_SWEEP_S * SECOND_NS;
-        pause_ns = greater(pause_ns, (uint64_t)(clock_thread_cpu_ns() - start_ns) * SWEEP_SHARE);
+        pause_ns = greater(pause_ns, (uint64_t)session->family.sweep_cpu_ns * SWEEP_SHARE);
         session->family.sweep_ns = clock_monotonic_ns() + (int64_t)pause_ns;
     }
     pages_free(sweep, sizeof *sweep);

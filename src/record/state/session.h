@@ -13,12 +13,14 @@ struct family {
     uint64_t id;
     struct file_header *parent_header; /* in a child, the start of its parent's file; or NULL */
     int64_t born_ns;                   /* when this process was forked, or 0 */
+    int64_t started_ns;                /* when the session began in this process */
     pid_t pid;
     pid_t parent_pid;
     bool parent_was_newborn;
-    bool is_detached;  /* it is a daemon, and has said so */
-    int64_t forked_ns; /* when it last forked, or 0 */
-    int64_t sweep_ns;  /* when the children's files are next to be looked at; 0 for never */
+    bool is_detached;     /* it is a daemon, and has said so */
+    int64_t forked_ns;    /* when it last forked, or 0 */
+    int64_t sweep_ns;     /* when the children's files are next to be looked at; 0 for never */
+    int64_t sweep_cpu_ns; /* what the last look cost */
 };
 
 /* Fields without a note are set before the session is published, or in a child as it forks. */
