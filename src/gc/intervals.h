@@ -5,6 +5,8 @@
 #ifndef ETCH_GC_INTERVALS_H
 #define ETCH_GC_INTERVALS_H
 
+#include "model/types/time_ranges.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -36,14 +38,6 @@ struct interval_slice intervals_within_next(const struct intervals *intervals, s
                                             uint64_t key, int64_t from_ns, int64_t to_ns);
 /* The least key from `key` on that has a set, or UINT64_MAX. */
 uint64_t intervals_first_key_from(const struct intervals *intervals, uint64_t key);
-
-static inline int64_t time_min(int64_t a_ns, int64_t b_ns) {
-    return a_ns < b_ns ? a_ns : b_ns;
-}
-
-static inline int64_t time_max(int64_t a_ns, int64_t b_ns) {
-    return a_ns > b_ns ? a_ns : b_ns;
-}
 
 /* The part of an interval that lies between two times. */
 static inline struct interval interval_cut(struct interval interval, int64_t from_ns,

@@ -219,6 +219,34 @@ static void mix(void) {
     }
 }
 
+static void *serve_on_thread(void *name) {
+    etch_thread_name(name);
+    ETCH_SCOPE("app", "threaded");
+    tick(2);
+    return NULL;
+}
+
+/* Each request has a thread, and a fiber that lasts until the next request's has begun. */
+static void one_track_a_request(void) {
+    etch_fiber *earlier = NULL;
+    for (long i = 0; i < number_argument(0); i++) {
+        char name[32];
+        snprintf(name, sizeof name, "request %ld", i);
+        run_thread(serve_on_thread, name);
+        etch_fiber *fiber = etch_fiber_create(name);
+        etch_fiber_switch(fiber);
+        ETCH_BEGIN("app", "suspending");
+        if (earlier) {
+            etch_fiber_switch(earlier);
+            ETCH_END("app");
+        }
+        etch_fiber_switch(NULL);
+        etch_fiber_destroy(earlier);
+        earlier = fiber;
+    }
+    etch_fiber_destroy(earlier);
+}
+
 SCENARIOS(SCENARIO(ticks), SCENARIO(ticks_twice), SCENARIO(crash), SCENARIO(slow), SCENARIO(forks),
           SCENARIO(waits), SCENARIO(serves), SCENARIO(reuses_ids),
-          SCENARIO(unwinds_in_two_sessions), SCENARIO(mix));
+          SCENARIO(unwinds_in_two_sessions), SCENARIO(mix), SCENARIO(one_track_a_request));

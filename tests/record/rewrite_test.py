@@ -71,6 +71,17 @@ class RewriteTest(RecordingTest):
         self.etch("convert", "a.etch", "b.etch", "-o", COPY)
         self.assertEqual(self.outline(COPY), "outer >skipped? >after")
 
+    def test_short_threads_and_fibers_share_chunks(self):
+        self.record("one_track_a_request", 400)
+        self.etch("convert", TRACE, "-o", COPY)
+        self.assertTrue(self.content(TRACE) == self.content(COPY))
+        self.assertLess((self.folder / COPY).stat().st_size, 400 * 1024)
+        tracks = "select t.name, s.ts from slice s join track t on t.id = s.track_id order by 2, 1"
+        self.assertTrue(self.rows(tracks) == self.rows(tracks, COPY))
+        third = self.info()["duration_ns"] // 3
+        window = ("--from", f"{third}ns", "--to", f"{2 * third}ns")
+        self.assertEqual(self.counts(COPY, *window), self.counts(TRACE, *window))
+
     def test_a_cut(self):
         self.record("mix", 7)
         middle = f"{self.info()['duration_ns'] // 2}ns"

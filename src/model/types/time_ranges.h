@@ -19,6 +19,14 @@ struct time_ranges {
     size_t count;
 };
 
+static inline int64_t time_min(int64_t a_ns, int64_t b_ns) {
+    return a_ns < b_ns ? a_ns : b_ns;
+}
+
+static inline int64_t time_max(int64_t a_ns, int64_t b_ns) {
+    return a_ns > b_ns ? a_ns : b_ns;
+}
+
 /* The index of the first range that ends after this time, or the count. */
 static inline size_t time_ranges_next(struct time_ranges ranges, int64_t time_ns) {
     return PARTITION_POINT(i, 0, ranges.count, ranges.items[i].to_ns <= time_ns);

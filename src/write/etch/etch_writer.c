@@ -2,6 +2,7 @@
 #include "base/sort.h"
 #include "model/table/deferral.h"
 #include "write/etch/note_writer.h"
+#include "write/etch/packing.h"
 #include "write/etch/track_writer.h"
 
 typedef VECTOR(track_id) track_vector;
@@ -78,6 +79,7 @@ static void write_tracks(struct stream_writer *writer, const struct agenda *agen
                          process_id process, const track_id *tracks, size_t count) {
     const struct catalog *catalog = &writer->trace->catalog;
     bool has_deferred = false;
+    track_vector whole = {0};
     for (size_t i = 0; i < count; i++) {
         const struct track *track = catalog_track(catalog, tracks[i]);
         if (track->kind == TRACK_COUNTER) {
@@ -87,9 +89,11 @@ static void write_tracks(struct stream_writer *writer, const struct agenda *agen
         } else if (trace_track_has_deferred(writer->trace, tracks[i])) {
             has_deferred = true;
         } else {
-            track_write(writer, agenda, tracks[i]);
+            VECTOR_PUSH(&whole, tracks[i]);
         }
     }
+    tracks_write_packed(writer, agenda, whole.items, whole.count);
+    VECTOR_FREE(&whole);
     if (has_deferred) {
         tracks_write_deferred(writer, agenda);
     }

@@ -161,17 +161,30 @@ void stream_end_sequence(struct stream_writer *writer) {
     writer->has_chunk = false;
 }
 
-void stream_begin_sequence(struct stream_writer *writer, string_id track_name) {
+static void begin_sequence(struct stream_writer *writer, bool is_aside) {
+    stream_end_sequence(writer);
     writer->sequence++;
     writer->chunk_number = 0;
-    writer->is_aside = false;
-    writer->track_name = track_name;
+    writer->is_aside = is_aside;
+}
+
+int64_t stream_vacant_from_ns(const struct stream_writer *writer, enum track_kind kind) {
+    return writer->is_vacant && writer->vacant_kind == kind ? writer->vacant_ns : INT64_MAX;
+}
+
+void stream_begin_track(struct stream_writer *writer, const struct track *track, int64_t first_ns) {
+    if (first_ns < stream_vacant_from_ns(writer, track->kind)) {
+        begin_sequence(writer, false);
+    }
+    writer->is_vacant = false;
+    writer->has_stated = false;
+    writer->track_name = track->name;
     writer->open.count = 0;
 }
 
 void stream_begin_notes(struct stream_writer *writer) {
-    stream_begin_sequence(writer, 0);
-    writer->is_aside = true;
+    begin_sequence(writer, true);
+    writer->is_vacant = false;
 }
 
 static char *chunk_end(struct stream_writer *writer) {
@@ -258,10 +271,16 @@ void stream_declare_track(struct stream_writer *writer, int64_t time_ns, uint64_
     prepare(writer, 0, time_ns, true);
 }
 
-void stream_add_thread_exit(struct stream_writer *writer, int64_t time_ns) {
-    uint32_t ticks = prepare(writer, LONG_HEAD_BYTES, time_ns, false);
-    commit_until(writer, put_long_head(chunk_end(writer), RECORD_THREAD_EXIT, ticks, 0, 0));
-    writer->chunk.header.flags |= BLOCK_HAS_THREAD_EXIT;
+void stream_end_track(struct stream_writer *writer, const struct track *track, int64_t last_ns) {
+    if (track->exited) {
+        uint32_t ticks = prepare(writer, LONG_HEAD_BYTES, last_ns, false);
+        commit_until(writer, put_long_head(chunk_end(writer), RECORD_THREAD_EXIT, ticks, 0, 0));
+        writer->chunk.header.flags |= BLOCK_HAS_THREAD_EXIT;
+    }
+    /* A reader expects a sequence to pass to another thread only when its last has ended. */
+    writer->is_vacant = track->exited || track->kind == TRACK_FIBER;
+    writer->vacant_kind = track->kind;
+    writer->vacant_ns = last_ns;
 }
 
 static size_t value_bytes(const struct stream_writer *writer, const struct arg *arg) {

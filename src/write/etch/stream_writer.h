@@ -39,10 +39,13 @@ struct stream_writer {
     uint64_t base_ticks;
     uint64_t last_ticks;
     struct track_record track; /* that the sequence is on */
-    string_id track_name;      /* of the sequence's own thread or fiber */
+    string_id track_name;      /* of the thread or fiber that is being written */
     bool is_on_own_track;
     bool has_stated;
     VECTOR(struct open_row) open;
+    bool is_vacant; /* its track has ended, so another of that kind may follow from `vacant_ns` */
+    enum track_kind vacant_kind;
+    int64_t vacant_ns;
 };
 
 struct record_draft {
@@ -56,12 +59,18 @@ struct record_draft {
     struct arg_list args;
 };
 
-void stream_begin_sequence(struct stream_writer *writer, string_id track_name);
+/* The earliest time at which a track of this kind could follow the last in its sequence, or
+ * INT64_MAX. Short tracks share chunks that way. */
+int64_t stream_vacant_from_ns(const struct stream_writer *writer, enum track_kind kind);
+/* Follows the last track if it can, and else begins a sequence. `first_ns` is of its first record.
+ */
+void stream_begin_track(struct stream_writer *writer, const struct track *track, int64_t first_ns);
+void stream_end_track(struct stream_writer *writer, const struct track *track, int64_t last_ns);
 void stream_end_sequence(struct stream_writer *writer);
-/* `is_own` tells the sequence's thread or fiber from a thread that its fiber hands back to. */
+/* `is_own` tells the thread or fiber that is being written from a thread that its fiber hands back
+ * to. */
 void stream_declare_track(struct stream_writer *writer, int64_t time_ns, uint64_t tid,
                           uint64_t fiber, bool is_own);
-void stream_add_thread_exit(struct stream_writer *writer, int64_t time_ns);
 /* Returns the record's site. The values must be no more than stream_values_that_fit() says. */
 uint32_t stream_add_record(struct stream_writer *writer, const struct record_draft *draft);
 /* How many of the first values one record takes: at least one, if there is one. */

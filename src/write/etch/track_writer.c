@@ -1,6 +1,7 @@
 #include "write/etch/track_writer.h"
 
 #include "model/table/deferral.h"
+#include "model/types/time_ranges.h"
 
 #define NO_PLACE SIZE_MAX
 
@@ -244,8 +245,20 @@ bool track_has_records(const struct trace *trace, const struct agenda *agenda, t
             agenda->first_run[id] < agenda->first_run[id + 1]);
 }
 
+int64_t track_first_ns(const struct trace *trace, const struct agenda *agenda, track_id id) {
+    struct span_rows rows = trace_track_spans(trace, id);
+    int64_t first_ns = rows.count > 0 ? trace->spans.start_ns[rows.items[0]] : INT64_MAX;
+    if (agenda->first_point[id] < agenda->first_point[id + 1]) {
+        first_ns = time_min(first_ns, agenda->points.items[agenda->first_point[id]].time_ns);
+    }
+    if (agenda->first_run[id] < agenda->first_run[id + 1]) {
+        first_ns = time_min(first_ns, trace->fiber_runs.items[agenda->first_run[id]].start_ns);
+    }
+    return first_ns;
+}
+
 static struct track_writer begin_track(struct stream_writer *stream, const struct agenda *agenda,
-                                       track_id id, const struct track *track) {
+                                       track_id id, const struct track *track, int64_t first_ns) {
     const struct trace *trace = stream->trace;
     struct track_writer writer = {
         .stream = stream,
@@ -253,7 +266,6 @@ static struct track_writer begin_track(struct stream_writer *stream, const struc
         .agenda = agenda,
         .track = track,
         .rows = trace_track_spans(trace, id),
-        .now_ns = -TIME_LIMIT_NS,
         .run = agenda->first_run[id],
         .end_of_runs = agenda->first_run[id + 1],
     };
@@ -261,9 +273,14 @@ static struct track_writer begin_track(struct stream_writer *stream, const struc
         writer.point = agenda->points.items + agenda->first_point[id];
         writer.end_of_points = agenda->points.items + agenda->first_point[id + 1];
     }
-    stream_begin_sequence(stream, writer.track->name);
+    /* A thread that has only a name can stand anywhere. */
+    int64_t vacant_ns = stream_vacant_from_ns(stream, track->kind);
+    if (first_ns == INT64_MAX) {
+        first_ns = vacant_ns == INT64_MAX ? trace_start_ns(trace) : vacant_ns;
+    }
+    stream_begin_track(stream, track, first_ns);
+    writer.now_ns = first_ns;
     if (writer.track->kind == TRACK_THREAD) {
-        writer.now_ns = trace_start_ns(trace);
         writer.is_running = true;
         stream_declare_track(stream, writer.now_ns, (uint64_t)track->tid.number, 0, true);
     }
@@ -288,15 +305,13 @@ static void end_track(struct track_writer *writer) {
     write_rows_before(writer, INT64_MAX);
     catch_up(writer, INT64_MAX, NONE);
     follow_runs(writer, INT64_MAX);
-    if (writer->track->exited) {
-        stream_add_thread_exit(writer->stream, writer->now_ns);
-    }
-    stream_end_sequence(writer->stream);
+    stream_end_track(writer->stream, writer->track, writer->now_ns);
 }
 
 void track_write(struct stream_writer *stream, const struct agenda *agenda, track_id id) {
-    struct track_writer writer =
-        begin_track(stream, agenda, id, catalog_track(&stream->trace->catalog, id));
+    const struct trace *trace = stream->trace;
+    struct track_writer writer = begin_track(stream, agenda, id, catalog_track(&trace->catalog, id),
+                                             track_first_ns(trace, agenda, id));
     end_track(&writer);
 }
 
@@ -318,8 +333,10 @@ static void write_subtree(void *context, uint32_t first, uint32_t end) {
             end_track(writer);
         }
         tracks->id = spans->track[first];
+        int64_t kept_ns = track_first_ns(tracks->stream->trace, tracks->agenda, tracks->id);
         *writer = begin_track(tracks->stream, tracks->agenda, tracks->id,
-                              &tracks->known.items[tracks->id]);
+                              &tracks->known.items[tracks->id],
+                              time_min(kept_ns, spans->start_ns[first]));
     }
     write_rows_before(writer, spans->start_ns[first]);
     for (uint32_t row = first; row < end; row++) {
