@@ -251,7 +251,8 @@ static void add_other_tracks(struct maker *maker, track_id thread) {
 }
 
 struct trace *random_trace_create(uint64_t seed, bool is_recordable) {
-    static const int64_t epochs_ns[] = {0, -20, 1790000000000000990};
+    /* A recording counts from the machine's start, and a reader takes up to 36 years of that. */
+    const int64_t epochs_ns[] = {0, -20, is_recordable ? 1000000000000000990 : 1790000000000000990};
     static const struct selection everything;
     struct trace *trace = trace_create();
     struct warnings warnings = {0};
