@@ -73,6 +73,19 @@ static void recycled_workers(void) {
     }
 }
 
+static void one_worker_a_request(void) {
+    for (long i = 0; i < number_argument(0); i++) {
+        pid_t child = fork();
+        if (child == 0) {
+            tick(1);
+            etch_stop_all();
+            _exit(0);
+        }
+        wait_for_child(child);
+    }
+    wait_for_script();
+}
+
 static void runs_untraced_programs(void) {
     tick(1);
     for (int i = 0; i < 3; i++) {
@@ -236,4 +249,5 @@ static void child_spoils_header(void) {
 SCENARIOS(SCENARIO(jailed_workers), SCENARIO(jailed_slow_worker), SCENARIO(recycled_workers),
           SCENARIO(runs_untraced_programs), SCENARIO(executes_itself), SCENARIO(daemonises),
           SCENARIO(ends_by), SCENARIO(outlived_by_killed_child), SCENARIO(under_address_limit),
-          SCENARIO(without_locks), SCENARIO(stays_live), SCENARIO(child_spoils_header));
+          SCENARIO(without_locks), SCENARIO(stays_live), SCENARIO(child_spoils_header),
+          SCENARIO(one_worker_a_request));

@@ -3,6 +3,7 @@
 import json
 import signal
 import struct
+import time
 import unittest
 
 import trace_bytes
@@ -37,6 +38,23 @@ class FamilyTest(RecordingTest):
         self.record("recycled_workers", **RING)
         self.assertLess(self.bytes_of(self.traces()), 2 * (256 << 10))
         self.assertEqual(events_accounted(self.ask("info", *self.traces())), 8 * WRAPPING_TICKS)
+
+    def test_so_are_hundreds_of_them_while_the_parent_runs(self):
+        workers, ring_bytes, worker_bytes = 300, 2 << 20, 3 * trace_bytes.BLOCK
+        server = self.launch(
+            "one_worker_a_request",
+            workers,
+            ETCH_OUTPUT=TRACE,
+            ETCH_MODE="ring",
+            ETCH_MAX_BYTES=str(ring_bytes),
+        )
+        deadline = time.monotonic() + 60
+        while len(self.traces()) > 1 + ring_bytes // worker_bytes:
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.05)
+        self.finish(server)
+        self.assertGreater(len(self.traces()), ring_bytes // worker_bytes // 2)
+        self.assertEqual(events_accounted(self.ask("info", *self.traces())), workers)
 
     def test_so_are_those_of_earlier_runs(self):
         for _ in range(3):

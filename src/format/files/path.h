@@ -75,6 +75,7 @@ struct trace_folder {
     size_t prefix_length;
     size_t position;
     size_t filled;
+    int64_t next_offset;    /* lseek() to this resumes the walk, after it was opened again */
     struct trace_path path; /* of the entry that was found last */
     uint64_t entries[256];
 };
@@ -97,7 +98,8 @@ FILES_FUNCTION void trace_folder_open(struct trace_folder *folder, const char *p
  * readdir() would allocate. */
 FILES_FUNCTION const char *trace_folder_next(struct trace_folder *folder) {
     enum {
-        LENGTH_OFFSET = 16, /* in a struct linux_dirent64 */
+        NEXT_OFFSET = 8, /* in a struct linux_dirent64 */
+        LENGTH_OFFSET = 16,
         NAME_OFFSET = 19
     };
     char *name_in_path = folder->path.text + folder->folder_length;
@@ -115,6 +117,7 @@ FILES_FUNCTION const char *trace_folder_next(struct trace_folder *folder) {
         const char *entry = (const char *)folder->entries + folder->position;
         uint16_t entry_bytes;
         memcpy(&entry_bytes, entry + LENGTH_OFFSET, sizeof entry_bytes);
+        memcpy(&folder->next_offset, entry + NEXT_OFFSET, sizeof folder->next_offset);
         folder->position += entry_bytes;
         const char *name = entry + NAME_OFFSET;
         if (strncmp(name, name_in_path, folder->prefix_length - folder->folder_length) == 0 &&

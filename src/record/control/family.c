@@ -2,23 +2,9 @@
 
 #include "format/files/status.h"
 #include "record/control/session_file.h"
+#include "record/control/sweep.h"
 #include "record/os/clock.h"
 #include "record/state/epoch.h"
-
-enum {
-    FIRST_SWEEP_NS = 100 * MILLISECOND_NS, /* after a fork */
-    FORKING_SWEEP_SHARE =
-        50, /* the sweeps that forks call for take at most this share of the time */
-};
-
-static void plan_sweep(struct family *family) {
-    uint64_t pause_ns =
-        greater(FIRST_SWEEP_NS, (uint64_t)family->sweep_cpu_ns * FORKING_SWEEP_SHARE);
-    int64_t sweep_ns = clock_monotonic_ns() + (int64_t)pause_ns;
-    if (!family->sweep_ns || sweep_ns < family->sweep_ns) {
-        family->sweep_ns = sweep_ns;
-    }
-}
 
 /* In a double fork it is the parent that leads the new session, and that ends at once. */
 RARE void family_report_detachment(struct session *session) {
@@ -30,7 +16,7 @@ RARE void family_report_detachment(struct session *session) {
     if (leader == getpid() || (family->parent_was_newborn && leader == family->parent_pid)) {
         family->is_detached = true;
         STORE(&family->parent_header->detached_pid, (uint32_t)getpid());
-        plan_sweep(family); /* nobody else is left to */
+        sweep_plan(family); /* nobody else is left to */
     }
 }
 
@@ -40,7 +26,7 @@ RARE void family_before_fork(struct session *session) {
     if (session->store) {
         STORE(&store_header(session->store)->fork_ns, session->family.forked_ns);
     }
-    plan_sweep(&session->family);
+    sweep_plan(&session->family);
 }
 
 RARE void family_release(struct family *family) {
@@ -91,7 +77,8 @@ RARE void family_continue_in_child(struct session *session) {
     family->is_detached = false;
     family->forked_ns = 0;
     family->sweep_ns = 0;
-    family->sweep_cpu_ns = 0;
+    family->file_count = 0;
+    sweep_abandon(family);
     if (!session->is_attached) {
         session_open_store(session, -1, true);
     }

@@ -44,11 +44,13 @@ static uint64_t tend_session(struct session *session, bool is_round) {
     if (is_round) {
         family_report_detachment(session);
     }
-    int64_t until_sweep_ns = session->family.sweep_ns - clock_monotonic_ns();
-    if (session->family.sweep_ns && until_sweep_ns <= 0) {
-        sweep_children(session);
-    } else if (session->family.sweep_ns) {
-        sleep_ns = (uint64_t)until_sweep_ns;
+    const struct family *family = &session->family;
+    if (family->sweep_ns && family->sweep_ns <= clock_monotonic_ns()) {
+        sweep_step(session);
+    }
+    if (family->sweep_ns) {
+        int64_t until_sweep_ns = family->sweep_ns - clock_monotonic_ns();
+        sleep_ns = until_sweep_ns > 0 ? (uint64_t)until_sweep_ns : 0;
     }
     if (!store || LOAD(&session->is_dormant)) {
         return sleep_ns;

@@ -7,9 +7,14 @@
 
 enum {
     MOST_ENDED_CHILDREN = 1 << 14, /* that one sweep weighs */
-    SWEEP_SHARE = 200,             /* sweeps take at most this share of the time */
+    STEP_NS = MILLISECOND_NS,      /* and the pause after a step is as long */
+    /* Pauses between sweeps. */
+    AFTER_FORK_NS = 100 * MILLISECOND_NS,
     CHILDREN_SWEEP_NS = 250 * MILLISECOND_NS,
     SPAWNED_SWEEP_S = 5, /* for children that were started without a fork */
+    /* A file takes some 20 us, so with many of them the pauses are longer: this much for each. */
+    AFTER_FORK_NS_A_FILE = MILLISECOND_NS,
+    IDLE_NS_A_FILE = 4 * MILLISECOND_NS,
 };
 
 struct ended_child {
@@ -23,7 +28,10 @@ struct sweep {
     struct trace_path base;
     struct trace_folder folder;
     uint64_t least_pid; /* files that are named after a lower one are passed over */
+    int64_t start_ns;
+    bool has_walked;
     bool has_live_children;
+    uint64_t file_count;
     uint64_t ended_bytes;
     size_t ended_count;
     struct ended_child ended[MOST_ENDED_CHILDREN];
@@ -74,7 +82,7 @@ static void settle_ended(struct sweep *sweep, const char *name_end) {
         return;
     }
     if (header.state == FILE_UNUSED) {
-        unlink(path);
+        sweep->file_count -= unlink(path) == 0;
     } else if (fstat(descriptor, &status) == 0 && status.st_ino == header.inode) {
         trace_note_ending(descriptor, &header);
         if ((uint64_t)status.st_size > header.length_bytes && header.length_bytes >= BLOCK_BYTES) {
@@ -91,6 +99,7 @@ static void visit_file(struct sweep *sweep, const char *name_end) {
     if (descriptor < 0) {
         return;
     }
+    sweep->file_count++;
     bool is_child =
         trace_read_header(descriptor, 0, &header) && is_child_of(sweep->session, &header);
     if (is_child && header.snapshot_requests && is_of_family(sweep->session, &header)) {
@@ -137,32 +146,46 @@ static void remove_ended(struct sweep *sweep, const struct ended_child *child) {
     close(descriptor);
 }
 
-/* The last is always kept, though a full ring and its names are a little more than the budget. */
-static void keep_budget(struct sweep *sweep) {
+/* The last is always kept, though a full ring and its names are a little more than the budget.
+ * False if time ran out. */
+static bool keep_budget(struct sweep *sweep, int64_t deadline_ns) {
     while (sweep->ended_count > 1 && sweep->ended_bytes > sweep->session->max_bytes) {
         struct ended_child *first = sweep->ended;
         for (size_t i = 1; i < sweep->ended_count; i++) {
             first = sweep->ended[i].rank < first->rank ? &sweep->ended[i] : first;
         }
         remove_ended(sweep, first);
+        sweep->file_count--;
         sweep->ended_bytes -= first->bytes;
         *first = sweep->ended[--sweep->ended_count];
+        if (clock_monotonic_ns() >= deadline_ns) {
+            return false;
+        }
     }
+    return true;
 }
 
-/* Children's names start with the stem, or with what comes before %p. */
-static void walk_folder(struct sweep *sweep) {
+/* Children's names start with the stem, or with what comes before %p. False if time ran out. The
+ * folder is not kept open until the next step, since the host may close any descriptor. */
+static bool walk_folder(struct sweep *sweep, int64_t deadline_ns) {
     const struct session *session = sweep->session;
+    struct trace_folder *folder = &sweep->folder;
     const char *pattern = session->pattern.text;
     const char *pid_place = strstr(pattern + session->literal_bytes, "%p");
-    trace_folder_open(&sweep->folder, pattern,
+    trace_folder_open(folder, pattern,
                       pid_place ? (size_t)(pid_place - pattern) : trace_path_stem_length(pattern));
-    for (const char *name_end; (name_end = trace_folder_next(&sweep->folder));) {
+    lseek(folder->descriptor, folder->next_offset, SEEK_SET);
+    for (const char *name_end; (name_end = trace_folder_next(folder));) {
         const char *number = name_end + (!pid_place && *name_end == '.');
         if (*number >= '1' && *number <= '9' && strtoull(number, NULL, 10) >= sweep->least_pid) {
             visit_file(sweep, name_end);
         }
+        if (clock_monotonic_ns() >= deadline_ns) {
+            close(folder->descriptor);
+            return false;
+        }
     }
+    return true;
 }
 
 /* A build or a script runs thousands of brief processes, with a file each in one folder. If each of
@@ -181,36 +204,73 @@ static uint64_t least_child_pid(const struct session *session) {
     return session->store && LOAD(&store_header(session->store)->child_pid) > pid ? pid : 0;
 }
 
-RARE void sweep_children(struct session *session) {
+/* NULL if there is nothing to do yet. */
+static struct sweep *begin_sweep(struct session *session) {
+    struct family *family = &session->family;
     bool is_brief = is_brief_so_far(session);
-    if (is_brief && !session->family.forked_ns) {
-        session->family.sweep_ns = session->family.started_ns + SECOND_NS;
-        return;
+    if (is_brief && !family->forked_ns) {
+        family->sweep_ns = family->started_ns + SECOND_NS;
+        return NULL;
     }
-    session->family.sweep_ns = 0;
+    family->sweep_ns = 0;
     struct sweep *sweep = session->pattern.text[0] ? pages_allocate(sizeof *sweep) : NULL;
-    if (!sweep) {
+    if (sweep) {
+        sweep->session = session;
+        sweep->least_pid = is_brief ? least_child_pid(session) : 0;
+        sweep->start_ns = clock_monotonic_ns();
+        sweep->has_walked = session_base_path(session, &sweep->base) != 0;
+    }
+    return sweep;
+}
+
+static void end_sweep(struct sweep *sweep) {
+    const struct session *session = sweep->session;
+    struct family *family = &sweep->session->family;
+    /* The latest child may not have made its file in time. */
+    bool has_children = sweep->has_live_children ||
+                        (family->forked_ns && sweep->start_ns - family->forked_ns < SECOND_NS);
+    bool is_root_of_ring = session->is_ring && !family->born_ns;
+    uint64_t pause_ns = has_children ? CHILDREN_SWEEP_NS : (uint64_t)SPAWNED_SWEEP_S * SECOND_NS;
+    pause_ns = greater(pause_ns, sweep->file_count * IDLE_NS_A_FILE);
+    family->sweep_ns =
+        has_children || is_root_of_ring ? clock_monotonic_ns() + (int64_t)pause_ns : 0;
+    family->file_count = sweep->file_count;
+    sweep_abandon(family);
+}
+
+static RARE void sweep_until(struct session *session, int64_t deadline_ns) {
+    struct family *family = &session->family;
+    if (!family->sweep && !(family->sweep = begin_sweep(session))) {
         return;
     }
-    int64_t start_ns = clock_thread_cpu_ns();
-    sweep->session = session;
-    sweep->least_pid = is_brief ? least_child_pid(session) : 0;
-    if (session_base_path(session, &sweep->base) == 0) {
-        walk_folder(sweep);
+    struct sweep *sweep = family->sweep;
+    sweep->has_walked = sweep->has_walked || walk_folder(sweep, deadline_ns);
+    bool has_budget = session->is_ring && session->store;
+    if (sweep->has_walked && (!has_budget || keep_budget(sweep, deadline_ns))) {
+        end_sweep(sweep);
+    } else {
+        family->sweep_ns = clock_monotonic_ns() + STEP_NS;
     }
-    if (session->is_ring && session->store) {
-        keep_budget(sweep);
+}
+
+RARE void sweep_plan(struct family *family) {
+    uint64_t pause_ns = greater(AFTER_FORK_NS, family->file_count * AFTER_FORK_NS_A_FILE);
+    int64_t sweep_ns = clock_monotonic_ns() + (int64_t)pause_ns;
+    if (!family->sweep_ns || sweep_ns < family->sweep_ns) {
+        family->sweep_ns = sweep_ns;
     }
-    session->family.sweep_cpu_ns = clock_thread_cpu_ns() - start_ns;
-    /* The latest child may not have made its file yet. */
-    int64_t forked_ns = session->family.forked_ns;
-    sweep->has_live_children |= forked_ns && clock_monotonic_ns() - forked_ns < SECOND_NS;
-    bool is_root_of_ring = session->is_ring && !session->family.born_ns;
-    if (sweep->has_live_children || is_root_of_ring) {
-        uint64_t pause_ns =
-            sweep->has_live_children ? CHILDREN_SWEEP_NS : (uint64_t)SPAWNED_SWEEP_S * SECOND_NS;
-        pause_ns = greater(pause_ns, (uint64_t)session->family.sweep_cpu_ns * SWEEP_SHARE);
-        session->family.sweep_ns = clock_monotonic_ns() + (int64_t)pause_ns;
-    }
-    pages_free(sweep, sizeof *sweep);
+}
+
+RARE void sweep_step(struct session *session) {
+    sweep_until(session, clock_monotonic_ns() + STEP_NS);
+}
+
+RARE void sweep_children(struct session *session) {
+    sweep_abandon(&session->family);
+    sweep_until(session, INT64_MAX);
+}
+
+RARE void sweep_abandon(struct family *family) {
+    pages_free(family->sweep, sizeof *family->sweep);
+    family->sweep = NULL;
 }

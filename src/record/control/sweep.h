@@ -6,7 +6,14 @@
 
 #include "record/state/session.h"
 
-/* Also sets the time of the next. */
+/* After a fork: has the next sweep come soon. */
+INTERNAL void sweep_plan(struct family *family);
+/* Does a little of a sweep, since a fork waits for the control lock, and sets `sweep_ns` to when
+ * more is due. */
+INTERNAL void sweep_step(struct session *session);
+/* For a session that is stopping: a whole one. */
 INTERNAL void sweep_children(struct session *session);
+/* Forgets the one that is under way, if any. */
+INTERNAL void sweep_abandon(struct family *family);
 
 #endif

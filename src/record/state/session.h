@@ -17,10 +17,11 @@ struct family {
     pid_t pid;
     pid_t parent_pid;
     bool parent_was_newborn;
-    bool is_detached;     /* it is a daemon, and has said so */
-    int64_t forked_ns;    /* when it last forked, or 0 */
-    int64_t sweep_ns;     /* when the children's files are next to be looked at; 0 for never */
-    int64_t sweep_cpu_ns; /* what the last look cost */
+    bool is_detached;    /* it is a daemon, and has said so */
+    int64_t forked_ns;   /* when it last forked, or 0 */
+    int64_t sweep_ns;    /* when the children's files are next to be looked at; 0 for never */
+    struct sweep *sweep; /* the look that is under way, or NULL */
+    uint64_t file_count; /* of the children's files that the last look left */
 };
 
 /* Fields without a note are set before the session is published, or in a child as it forks. */
