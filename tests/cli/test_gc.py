@@ -30,6 +30,16 @@ class Vocabulary(EtchTest):
         self.assertEqual((first["freed_bytes"], first["throughput_bytes_per_s"]), (600, 200000))
         self.assertEqual((second["freed_bytes"], second["throughput_bytes_per_s"]), (None, None))
 
+    def test_of_many_collectors_the_costliest_are_shown_in_full_and_all_in_a_row(self):
+        events = [each for n in range(1, 13) for each in cycle(1, 100 * n, n)]
+        for each in events:
+            each["args"]["collector"] = f"heap-{each['dur']}"
+        text = self.etch("gc", self.write("t.json", events)).stdout
+        titles = [line.split(",")[0] for line in text.splitlines() if ": 1 cycle;" in line]
+        self.assertEqual(titles, ["heap-12", "heap-11", "heap-10"])
+        rows = [line.split(",")[0] for line in text.splitlines() if line.startswith("  heap-")]
+        self.assertEqual(rows, [f"  heap-{n}" for n in range(12, 0, -1)])
+
     def test_what_is_not_told_is_null(self):
         (collector,) = self.report(cycle(1, 0, 10))["collectors"]
         for key in ("freed_bytes", "allocation_bytes_per_s", "stall_ns", "cpu_ns", "work"):

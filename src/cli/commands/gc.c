@@ -230,10 +230,11 @@ static void write_runs(const struct gc_run *runs, size_t count, struct json_writ
 static void print_runs(const struct analysis *analysis) {
     const struct gc_run *runs = analysis->runs.items;
     size_t count = analysis->runs.count;
+    size_t row_limit = terminal_columns() ? DEFAULT_ROW_LIMIT : 0;
     if (count == 1) {
-        gc_print_collectors(runs, analysis->options.window_count > 0);
+        gc_print_collectors(runs, analysis->options.window_count > 0, row_limit);
     } else {
-        gc_print_runs(runs, count, terminal_columns() ? DEFAULT_ROW_LIMIT : 0);
+        gc_print_runs(runs, count, row_limit);
     }
     for (size_t i = 0; i < count && invocation_has(analysis->invocation, "cycles"); i++) {
         if (runs[i].model->cycles.count) {

@@ -9,6 +9,7 @@ enum {
     GROUPS_SHOWN = 12,
     PHASES_SHOWN = 10,
     VERDICTS_SHOWN = 3,
+    MOST_SHOWN_IN_FULL = 8, /* with more collectors, only those that get a verdict are */
 };
 
 static void describe_collector(const struct gc_collector *collector, struct text *text) {
@@ -235,10 +236,27 @@ void gc_print_verdicts(const struct gc_run *runs, size_t count) {
     VECTOR_FREE(&ranked);
 }
 
-void gc_print_collectors(const struct gc_run *run, bool were_windows_chosen) {
+static void print_collector_rows(const ranking *ranked, size_t row_limit) {
+    size_t shown = row_limit && row_limit < ranked->count ? row_limit : ranked->count;
+    struct table *table = section_start("all collectors", ALIGN_LEFT);
+    table_add_figure_columns(table);
+    struct text title = {0};
+    for (size_t i = 0; i < shown; i++) {
+        title.count = 0;
+        describe_collector(ranked->items[i].collector, &title);
+        table_text(table, text_string(&title));
+        table_figures(table, ranked->items[i].collector);
+    }
+    text_free(&title);
+    table_print(table);
+    section_note_rest(ranked->count, shown, "rows; --json has them all");
+}
+
+void gc_print_collectors(const struct gc_run *run, bool were_windows_chosen, size_t row_limit) {
     const struct gc_model *model = run->model;
     ranking ranked = ranking_create(run, 1);
-    for (size_t i = 0; i < ranked.count; i++) {
+    size_t in_full = ranked.count > MOST_SHOWN_IN_FULL ? VERDICTS_SHOWN : ranked.count;
+    for (size_t i = 0; i < in_full; i++) {
         const struct gc_collector *collector = ranked.items[i].collector;
         if (i) {
             print_line("%s", "");
@@ -250,6 +268,9 @@ void gc_print_collectors(const struct gc_run *run, bool were_windows_chosen) {
         print_phases(collector);
         print_heap(collector);
         print_mmu(model, collector, were_windows_chosen);
+    }
+    if (in_full < ranked.count) {
+        print_collector_rows(&ranked, row_limit);
     }
     if (model->unattributed_ns) {
         print_line("%s", "");

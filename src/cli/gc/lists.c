@@ -47,13 +47,7 @@ static void add_run_row(struct table *table, struct ranked row) {
     } else {
         table_text(table, collector->name);
     }
-    table_count(table, collector->cycle_count);
-    table_count(table, collector->pause_count);
-    table_duration(table, collector->time_ns[GC_TIME_PAUSE]);
-    table_share(table, collector->cost_share);
-    table_duration(table, collector->pause_distribution.p99_ns);
-    table_duration(table, collector->pause_distribution.max_ns);
-    table_bytes(table, collector->freed_bytes);
+    table_figures(table, collector);
 }
 
 void gc_print_runs(const struct gc_run *runs, size_t count, size_t row_limit) {
@@ -80,7 +74,7 @@ void gc_print_runs(const struct gc_run *runs, size_t count, size_t row_limit) {
     size_t shown = row_limit && row_limit < ranked.count ? row_limit : ranked.count;
     struct table *table = section_start("file", ALIGN_LEFT);
     COLUMNS(table, ALIGN_LEFT, "collector");
-    COLUMNS(table, ALIGN_RIGHT, "cycles", "pauses", "paused", "cost", "p99", "max", "freed");
+    table_add_figure_columns(table);
     for (size_t i = 0; i < shown; i++) {
         add_run_row(table, ranked.items[i]);
     }

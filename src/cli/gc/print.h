@@ -12,7 +12,7 @@ struct gc_run {
 };
 
 /* Everything about each collector, the one that cost most first. */
-void gc_print_collectors(const struct gc_run *run, bool were_windows_chosen);
+void gc_print_collectors(const struct gc_run *run, bool were_windows_chosen, size_t row_limit);
 /* The verdicts on the collectors that cost most. */
 void gc_print_verdicts(const struct gc_run *runs, size_t count);
 void gc_print_cycles(const struct gc_model *model);

@@ -89,3 +89,17 @@ ranking ranking_create(const struct gc_run *runs, size_t count) {
     VECTOR_SORT(&ranked, cost_more, NULL);
     return ranked;
 }
+
+void table_add_figure_columns(struct table *table) {
+    COLUMNS(table, ALIGN_RIGHT, "cycles", "pauses", "paused", "cost", "p99", "max", "freed");
+}
+
+void table_figures(struct table *table, const struct gc_collector *collector) {
+    table_count(table, collector->cycle_count);
+    table_count(table, collector->pause_count);
+    table_duration(table, collector->time_ns[GC_TIME_PAUSE]);
+    table_share(table, collector->cost_share);
+    table_duration(table, collector->pause_distribution.p99_ns);
+    table_duration(table, collector->pause_distribution.max_ns);
+    table_bytes(table, collector->freed_bytes);
+}

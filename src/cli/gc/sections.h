@@ -34,6 +34,9 @@ void table_add_columns(struct table *table, enum alignment alignment, const char
 #define COLUMNS(table, alignment, ...) \
     table_add_columns(table, alignment, (const char *const[]){__VA_ARGS__, NULL})
 
+/* The columns of a collector's main figures, and its cells in them. */
+void table_add_figure_columns(struct table *table);
+void table_figures(struct table *table, const struct gc_collector *collector);
 /* A time as --from takes it. */
 void table_time(struct table *table, const struct gc_model *model, int64_t time_ns);
 void table_cause(struct table *table, const char *cause, bool is_forced);
