@@ -45,6 +45,12 @@ class RecordTest(RecordingTest):
         self.assertEqual(self.counts("t.crash-1.etch"), {"tick": 10})
         self.assertEqual(self.counts(TRACE), {"tick": 1})
 
+    def test_a_crash_keeps_its_name_if_the_next_run_records_nothing(self):
+        self.run_record(*self.command("crash"), status=128 + signal.SIGKILL)
+        self.assertIn("as it was", self.run_record("true").stderr)
+        self.run_record("./absent", status=127)
+        self.assertEqual((self.files(), self.counts(TRACE)), ([TRACE], {"tick": 10}))
+
     def test_a_compressed_crash_outlives_the_next_run(self):
         packed = "t.etch.zst"
         self.run_record(*self.command("crash"), output=packed, status=128 + signal.SIGKILL)

@@ -96,6 +96,17 @@ static bool rename_crashed(const char *path, int content, struct error *error) {
                                     path, strerror(-result));
 }
 
+/* The N of the STEM.crash-N.etch that is this file, or 0. */
+static uint64_t find_crash_number(const char *path, int descriptor) {
+    struct trace_folder folder;
+    uint64_t found = 0;
+    trace_folder_open(&folder, path, trace_path_stem_length(path));
+    for (uint64_t number; (number = trace_folder_next_numbered(&folder, "crash-"));) {
+        found = path_names_file(folder.path.text, descriptor) ? number : found;
+    }
+    return found;
+}
+
 static bool is_trace(const struct input *input) {
     size_t length;
     const uint8_t *head = input_head(input, &length);
@@ -121,6 +132,8 @@ static bool keep_crashed_trace(struct trace_destination *destination, struct err
             succeeded = rename_crashed(destination->path, content, error);
             destination_release(destination);
             succeeded = succeeded && reserve(destination, destination->name, error);
+            destination->crash_number = find_crash_number(destination->path, content);
+            destination->has_content |= destination->crash_number > 0;
         }
     }
     input_close(input);
@@ -143,7 +156,14 @@ void destination_release(struct trace_destination *destination) {
     }
     const char *path = destination->path[0] ? destination->path : destination->name;
     if (destination->is_placeholder && path_names_file(path, destination->lock)) {
-        unlink(path);
+        struct trace_path crashed;
+        bool is_restored =
+            destination->crash_number > 0 &&
+            trace_path_number(&crashed, path, "crash-", destination->crash_number) == 0 &&
+            rename(crashed.text, path) == 0;
+        if (!is_restored) {
+            unlink(path);
+        }
     }
     close(destination->lock);
     destination->lock = -1;
@@ -151,6 +171,7 @@ void destination_release(struct trace_destination *destination) {
 
 bool destination_fill(struct trace_destination *destination, const char *path,
                       struct error *error) {
+    destination->crash_number = 0;
     destination_release(destination);
     int result = trace_vacate(destination->path);
     /* What is no trace is replaced: the user named it. */

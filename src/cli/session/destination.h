@@ -9,6 +9,7 @@
 #include "base/error.h"
 
 #include <limits.h>
+#include <stdint.h>
 
 struct trace_destination {
     const char *name;    /* as the user gave it */
@@ -16,13 +17,14 @@ struct trace_destination {
     int lock;
     bool is_placeholder; /* nothing was there */
     bool has_content;
+    uint64_t crash_number; /* of the STEM.crash-N.etch that was at the path, or 0 */
 };
 
 bool destination_reserve(struct trace_destination *destination, const char *name,
                          struct error *error);
 /* Ends the reservation, and moves the finished trace at `path` into place. */
 bool destination_fill(struct trace_destination *destination, const char *path, struct error *error);
-/* Ends the reservation, if that is still to do. */
+/* Ends the reservation, if that is still to do. With no new trace, a crashed one comes back. */
 void destination_release(struct trace_destination *destination);
 
 #endif
