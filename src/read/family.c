@@ -86,14 +86,13 @@ static uint64_t family_recording_to(const member_vector *members, const struct m
     return newest ? newest->header.family_id : 0;
 }
 
-bool family_add_unjoined(struct path_list *list, const char *path) {
+static bool add_parts(struct path_list *list, const char *path, const struct member *output) {
     char real_path[PATH_MAX];
-    struct member output = member_read(path);
-    if (!(output.is_reserved || output.is_empty) || !realpath(path, real_path)) {
+    if (!(output->is_reserved || output->is_empty) || !realpath(path, real_path)) {
         return false;
     }
     member_vector members = members_beside(real_path);
-    uint64_t family_id = family_recording_to(&members, &output, real_path);
+    uint64_t family_id = family_recording_to(&members, output, real_path);
     for (size_t i = 0; i < members.count; i++) {
         if (members.items[i].header.family_id == family_id) {
             VECTOR_PUSH(&list->paths, memory_copy_text(members.items[i].path));
@@ -103,10 +102,15 @@ bool family_add_unjoined(struct path_list *list, const char *path) {
     return family_id != 0;
 }
 
+bool family_add_unjoined(struct path_list *list, const char *path) {
+    struct member output = member_read(path);
+    return add_parts(list, path, &output);
+}
+
 bool family_is_placeholder(const char *path) {
     struct member output = member_read(path);
     struct path_list parts = {0};
-    bool is_one = (output.is_reserved && output.is_empty) || family_add_unjoined(&parts, path);
+    bool is_one = (output.is_reserved && output.is_empty) || add_parts(&parts, path, &output);
     path_list_free(&parts);
     return is_one;
 }

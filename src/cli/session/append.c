@@ -1,6 +1,7 @@
 #include "cli/session/append.h"
 
 #include "base/codec.h"
+#include "base/descriptor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,8 +20,7 @@ static bool append_file(const char *path, const char *trace_path, struct error *
     char bytes[COPY_BYTES];
     ssize_t count = old_bytes < 0 ? -1 : 1;
     while (count > 0 && (count = read(from, bytes, sizeof bytes)) > 0) {
-        errno = ENOSPC; /* what a short write means */
-        count = write(to, bytes, (size_t)count) == count ? count : -1;
+        count = descriptor_write(to, bytes, (size_t)count) ? count : -1;
     }
     if (count < 0) {
         error_set(error, "%s: %s", trace_path, strerror(errno));

@@ -86,33 +86,36 @@ static bool replace_by_content(const char *path, int content, struct error *erro
     return succeeded;
 }
 
-/* Crashed traces are kept uncompressed, since their headers tell which of them may go. */
-static bool rename_crashed(const char *path, int content, struct error *error) {
-    if (!path_names_file(path, content) && !replace_by_content(path, content, error)) {
+/* Crashed traces are kept uncompressed, since their headers tell which of them may go. So only one
+ * that was plain can be given back as it was. */
+static bool rename_crashed(struct trace_destination *destination, int content,
+                           struct error *error) {
+    const char *path = destination->path;
+    bool is_plain = path_names_file(path, content);
+    if (!is_plain && !replace_by_content(path, content, error)) {
         return false;
     }
-    int result = trace_keep_crashed(path);
-    return result == 0 || error_set(error, "%s: the crashed trace there cannot be renamed: %s",
-                                    path, strerror(-result));
-}
-
-/* The N of the STEM.crash-N.etch that is this file, or 0. */
-static uint64_t find_crash_number(const char *path, int descriptor) {
-    struct trace_folder folder;
-    uint64_t found = 0;
-    trace_folder_open(&folder, path, trace_path_stem_length(path));
-    for (uint64_t number; (number = trace_folder_next_numbered(&folder, "crash-"));) {
-        found = path_names_file(folder.path.text, descriptor) ? number : found;
+    struct trace_path kept;
+    int result = trace_keep_crashed(path, &kept);
+    if (result != 0) {
+        return error_set(error, "%s: the crashed trace there cannot be renamed: %s", path,
+                         strerror(-result));
     }
-    return found;
+    destination_release(destination);
+    if (!reserve(destination, destination->name, error)) {
+        return false;
+    }
+    if (is_plain) {
+        destination->crashed = kept;
+        destination->has_content = true;
+    }
+    return true;
 }
 
 static bool is_trace(const struct input *input) {
     size_t length;
     const uint8_t *head = input_head(input, &length);
-    struct file_header header = {0};
-    memcpy(&header, head, length < sizeof header ? length : sizeof header);
-    return has_file_magic(&header);
+    return length >= FILE_MAGIC_BYTES && has_file_magic(head);
 }
 
 /* Renames the reserved file if it is a crashed trace, and reserves its path afresh. */
@@ -129,11 +132,7 @@ static bool keep_crashed_trace(struct trace_destination *destination, struct err
         succeeded = content >= 0;
         if (succeeded && trace_read_header(content, 0, &header) &&
             trace_holds_crash(content, header)) {
-            succeeded = rename_crashed(destination->path, content, error);
-            destination_release(destination);
-            succeeded = succeeded && reserve(destination, destination->name, error);
-            destination->crash_number = find_crash_number(destination->path, content);
-            destination->has_content |= destination->crash_number > 0;
+            succeeded = rename_crashed(destination, content, error);
         }
     }
     input_close(input);
@@ -156,12 +155,8 @@ void destination_release(struct trace_destination *destination) {
     }
     const char *path = destination->path[0] ? destination->path : destination->name;
     if (destination->is_placeholder && path_names_file(path, destination->lock)) {
-        struct trace_path crashed;
-        bool is_restored =
-            destination->crash_number > 0 &&
-            trace_path_number(&crashed, path, "crash-", destination->crash_number) == 0 &&
-            rename(crashed.text, path) == 0;
-        if (!is_restored) {
+        const char *crashed = destination->crashed.text;
+        if (!*crashed || rename(crashed, path) != 0) {
             unlink(path);
         }
     }
@@ -171,7 +166,7 @@ void destination_release(struct trace_destination *destination) {
 
 bool destination_fill(struct trace_destination *destination, const char *path,
                       struct error *error) {
-    destination->crash_number = 0;
+    destination->crashed.text[0] = '\0';
     destination_release(destination);
     int result = trace_vacate(destination->path);
     /* What is no trace is replaced: the user named it. */

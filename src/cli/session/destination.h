@@ -7,9 +7,9 @@
 #define ETCH_CLI_SESSION_DESTINATION_H
 
 #include "base/error.h"
+#include "format/files/path.h"
 
 #include <limits.h>
-#include <stdint.h>
 
 struct trace_destination {
     const char *name;    /* as the user gave it */
@@ -17,7 +17,7 @@ struct trace_destination {
     int lock;
     bool is_placeholder; /* nothing was there */
     bool has_content;
-    uint64_t crash_number; /* of the STEM.crash-N.etch that was at the path, or 0 */
+    struct trace_path crashed; /* where the crashed trace that was at the path is now; or empty */
 };
 
 bool destination_reserve(struct trace_destination *destination, const char *name,

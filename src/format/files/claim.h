@@ -96,8 +96,9 @@ FILES_FUNCTION void crash_list_add(struct crash_list *list, const char *path, ui
     }
 }
 
-/* Renames it to STEM.crash-N.etch. A crash loop keeps its first, which shows how it began. */
-FILES_FUNCTION int trace_keep_crashed(const char *path) {
+/* Renames it to STEM.crash-N.etch, and sets `kept` to that. A crash loop keeps its first, which
+ * shows how it began. */
+FILES_FUNCTION int trace_keep_crashed(const char *path, struct trace_path *kept) {
     struct trace_folder folder;
     for (;;) {
         struct crash_list list = {
@@ -110,8 +111,8 @@ FILES_FUNCTION int trace_keep_crashed(const char *path) {
         uint64_t least_wanted = list.first_asked != UINT64_MAX ? list.first_asked : list.second;
         if (!is_full || trace_path_number(&folder.path, path, "crash-", least_wanted) != 0 ||
             unlink(folder.path.text) != 0) {
-            int result = trace_path_number(&folder.path, path, "crash-", list.last + 1);
-            return result == 0 && rename(path, folder.path.text) != 0 ? -errno : result;
+            int result = trace_path_number(kept, path, "crash-", list.last + 1);
+            return result == 0 && rename(path, kept->text) != 0 ? -errno : result;
         }
     }
 }
@@ -161,7 +162,8 @@ FILES_FUNCTION int trace_remove_ended(const char *path, int descriptor,
             return trace_move_beside(path);
         }
         if (trace_holds_crash(descriptor, *header)) {
-            return trace_keep_crashed(path);
+            struct trace_path kept;
+            return trace_keep_crashed(path, &kept);
         }
     } else if (fstat(descriptor, &status) != 0 || status.st_size > BLOCK_BYTES ||
                memcmp(header, &never_written, sizeof *header) != 0) {
