@@ -156,11 +156,18 @@ static void *check_errno_survives(void *unused) {
 static void errno_is_kept(void) {
     struct rlimit no_descriptors = {0, 0};
     struct rlimit before;
+    /* Until it has lost its descriptor, the file must not grow past its header. With room that the
+     * library's thread had reserved, the stream would become a ring and drop nothing. */
+    struct rlimit any_size;
+    CHECK(getrlimit(RLIMIT_FSIZE, &any_size) == 0);
+    struct rlimit only_header = {8192, any_size.rlim_max};
+    CHECK(setrlimit(RLIMIT_FSIZE, &only_header) == 0);
     etch_session *session = start_stream("t.etch", NULL);
     CHECK(getrlimit(RLIMIT_NOFILE, &before) == 0);
     no_descriptors.rlim_max = before.rlim_max;
     CHECK(setrlimit(RLIMIT_NOFILE, &no_descriptors) == 0);
     close_all_descriptors();
+    CHECK(setrlimit(RLIMIT_FSIZE, &any_size) == 0);
     run_thread(check_errno_survives, NULL);
     run_thread(check_errno_survives, NULL);
     errno = EDOM;
