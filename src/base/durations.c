@@ -211,3 +211,11 @@ void durations_free(struct durations *durations) {
     VECTOR_FREE(&durations->long_ns);
     *durations = (struct durations){0};
 }
+
+void distribution_write_percentiles(const struct distribution *distribution,
+                                    struct json_writer *json) {
+    json_int(json, "p50_ns", distribution->p50_ns);
+    json_int(json, "p90_ns", distribution->p90_ns);
+    json_int(json, "p99_ns", distribution->p99_ns);
+    json_int(json, "max_ns", distribution->max_ns);
+}

@@ -6,6 +6,7 @@
 #ifndef ETCH_BASE_DURATIONS_H
 #define ETCH_BASE_DURATIONS_H
 
+#include "base/json_writer.h"
 #include "base/vector.h"
 
 #include <stdint.h>
@@ -75,5 +76,9 @@ static inline int64_t durations_at_rank(struct durations *durations, size_t rank
     durations_at_ranks(durations, &rank, 1, &ns);
     return ns;
 }
+
+/* The members p50_ns, p90_ns, p99_ns and max_ns. */
+void distribution_write_percentiles(const struct distribution *distribution,
+                                    struct json_writer *json);
 
 #endif

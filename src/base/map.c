@@ -59,6 +59,13 @@ uint32_t *map_place(struct map *map, uint64_t a, uint64_t b) {
     return &slot->value;
 }
 
+bool map_add(struct map *map, uint64_t a, uint64_t b) {
+    uint32_t *place = map_place(map, a, b);
+    bool is_new = *place == MAP_ABSENT;
+    *place = 0;
+    return is_new;
+}
+
 /* Later slots of the same run move back, so that no search stops at the hole. */
 void map_remove(struct map *map, uint64_t a, uint64_t b) {
     struct map_slot *slot = map->count > 0 ? find_slot(map, a, b) : NULL;

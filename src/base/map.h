@@ -3,6 +3,7 @@
 #ifndef ETCH_BASE_MAP_H
 #define ETCH_BASE_MAP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,6 +19,8 @@ uint32_t map_get(const struct map *map, uint64_t a, uint64_t b);
 /* Where the key's value is kept, until the next key is added or removed. A new key holds
  * MAP_ABSENT. */
 uint32_t *map_place(struct map *map, uint64_t a, uint64_t b);
+/* For a map that is only a set of keys. False if the key was there already. */
+bool map_add(struct map *map, uint64_t a, uint64_t b);
 void map_remove(struct map *map, uint64_t a, uint64_t b);
 void map_free(struct map *map);
 

@@ -8,6 +8,10 @@
 /* A time, duration or amount that the source does not tell. Printed as "-", and as null in JSON. */
 #define UNKNOWN INT64_MIN
 
+#define NS_PER_US 1000
+/* A time from this on, the year 2001, counts from 1970 and not from some start. */
+#define LEAST_UNIX_TIME_NS (INT64_C(1000000000) * 1000000000)
+
 /* Returned by value, so `format_duration(ns).text` can be an argument of printf. */
 struct label {
     char text[40];

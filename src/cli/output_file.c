@@ -45,7 +45,7 @@ static bool holds_trace(const char *path) {
     }
     size_t length;
     const uint8_t *head = input_head(input, &length);
-    const struct reader *reader = length > 0 ? reader_for(head, length) : NULL;
+    const struct reader *reader = reader_for(head, length);
     bool is_trace = reader && (strcmp(reader->format, "etch") == 0 ||
                                loads_as_trace(path, head, length) || loads_as_trace(path, NULL, 0));
     input_close(input);

@@ -23,10 +23,7 @@ static void write_pauses(const struct gc_collector *collector, struct json_write
     json_int(json, "count", collector->pause_count);
     json_int(json, "unfinished", collector->unfinished_pause_count);
     json_int(json, "total_ns", collector->time_ns[GC_TIME_PAUSE]);
-    json_int(json, "p50_ns", collector->pause_distribution.p50_ns);
-    json_int(json, "p90_ns", collector->pause_distribution.p90_ns);
-    json_int(json, "p99_ns", collector->pause_distribution.p99_ns);
-    json_int(json, "max_ns", collector->pause_distribution.max_ns);
+    distribution_write_percentiles(&collector->pause_distribution, json);
     json_end_object(json);
 }
 

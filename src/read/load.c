@@ -26,7 +26,7 @@ const char *load_current_name(void) {
 static const struct reader *choose_reader(const struct input *input, struct error *error) {
     size_t length;
     const uint8_t *head = input_head(input, &length);
-    const struct reader *reader = length > 0 ? reader_for(head, length) : NULL;
+    const struct reader *reader = reader_for(head, length);
     if (reader) {
         return reader;
     }
@@ -55,7 +55,7 @@ static void note_reader(struct pass *pass, const struct reader *reader) {
 static bool preview_content(struct pass *pass, struct input *input) {
     size_t length;
     const uint8_t *head = input_head(input, &length);
-    const struct reader *reader = length > 0 ? reader_for(head, length) : NULL;
+    const struct reader *reader = reader_for(head, length);
     if (reader && reader->preview) {
         note_reader(pass, reader);
         reader->preview(input, pass->builder);

@@ -28,7 +28,7 @@ struct reader {
     void (*add_gathered)(void *gathered, struct builder *builder);
 };
 
-/* The reader that knows this content, or NULL. */
+/* The reader that knows this content, or NULL, as for an empty one. */
 const struct reader *reader_for(const uint8_t *head, size_t length);
 
 #endif

@@ -15,6 +15,9 @@ static const struct reader *const readers[] = {
 };
 
 const struct reader *reader_for(const uint8_t *head, size_t length) {
+    if (length == 0) {
+        return NULL;
+    }
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
         if (readers[i]->sniff(head, length)) {
             return readers[i];

@@ -22,7 +22,7 @@ static bool is_log(const char *path) {
     }
     size_t length;
     const uint8_t *head = input_head(input, &length);
-    const struct reader *reader = length ? reader_for(head, length) : NULL;
+    const struct reader *reader = reader_for(head, length);
     bool is_one =
         reader && reader->gather && (length == INPUT_HEAD_BYTES || reader->sniff(head, length));
     input_close(input);

@@ -315,13 +315,7 @@ static void encode_tally(struct profile *profile, const struct tally *tally) {
 
 /* pprof gives the total as a share of this duration, so it is the window's if there is one. */
 static void encode_period(struct encoder *encoder, const struct catalog *catalog) {
-    struct extent period = catalog->life;
-    if (catalog->window.known && catalog->window.first_ns > period.first_ns) {
-        period.first_ns = catalog->window.first_ns;
-    }
-    if (catalog->window.known && catalog->window.last_ns < period.last_ns) {
-        period.last_ns = catalog->window.last_ns;
-    }
+    struct extent period = catalog_within_window(catalog, catalog->life);
     if (period.last_ns < period.first_ns) {
         return;
     }

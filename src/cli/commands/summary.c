@@ -53,10 +53,7 @@ static void write_row(const struct summary *summary, struct listed_row listed,
     json_int(json, "self_ns", row->self_ns);
     json_int(json, "cpu_ns", row->cpu_ns);
     json_int(json, "min_ns", row->distribution.min_ns);
-    json_int(json, "p50_ns", row->distribution.p50_ns);
-    json_int(json, "p90_ns", row->distribution.p90_ns);
-    json_int(json, "p99_ns", row->distribution.p99_ns);
-    json_int(json, "max_ns", row->distribution.max_ns);
+    distribution_write_percentiles(&row->distribution, json);
     json_string(json, "file", location ? catalog_text(&summary->catalog, location->file) : NULL);
     json_int(json, "line", location ? (int64_t)location->line : UNKNOWN);
     json_end_object(json);

@@ -26,7 +26,7 @@ static bool is_etch_file(const char *path) {
     }
     size_t length;
     const uint8_t *head = input_head(input, &length);
-    const struct reader *reader = length > 0 ? reader_for(head, length) : NULL;
+    const struct reader *reader = reader_for(head, length);
     input_close(input);
     return reader && strcmp(reader->format, "etch") == 0;
 }

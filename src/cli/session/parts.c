@@ -191,7 +191,7 @@ size_t parts_count_processes(const struct parts *parts) {
     struct map pids = {0};
     for (size_t i = 0; i < parts->list.count; i++) {
         if (parts->list.items[i].has_events) {
-            *map_place(&pids, (uint64_t)parts->list.items[i].pid, 0) = 0;
+            map_add(&pids, (uint64_t)parts->list.items[i].pid, 0);
         }
     }
     size_t count = pids.count;

@@ -57,10 +57,7 @@ static void write_name(const struct name_activity *name, struct json_writer *jso
     json_uint(json, "open", name->open_count);
     json_double(json, "rate_per_s", name->rate_per_s);
     json_double(json, "busy", name->busy);
-    json_int(json, "p50_ns", name->distribution.p50_ns);
-    json_int(json, "p90_ns", name->distribution.p90_ns);
-    json_int(json, "p99_ns", name->distribution.p99_ns);
-    json_int(json, "max_ns", name->distribution.max_ns);
+    distribution_write_percentiles(&name->distribution, json);
     json_end_object(json);
 }
 

@@ -123,8 +123,7 @@ static void add_object_event(struct builder *builder, const struct event *event)
 }
 
 static bool is_in_range(struct builder *builder, int64_t time_ns, int64_t duration_ns) {
-    if (time_ns >= -TIME_LIMIT_NS && time_ns <= TIME_LIMIT_NS &&
-        duration_ns <= TIME_LIMIT_NS - time_ns) {
+    if (time_is_in_range(time_ns) && duration_ns <= TIME_LIMIT_NS - time_ns) {
         return true;
     }
     warnings_note(builder->environment.warnings, "time_out_of_range",

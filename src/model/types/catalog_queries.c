@@ -3,12 +3,13 @@
 #include <string.h>
 
 struct source catalog_combined_source(const struct catalog *catalog) {
-    struct source all = catalog->sources.items[0];
+    struct source all = catalog->sources.count > 0 ? catalog->sources.items[0] : (struct source){0};
     for (size_t i = 1; i < catalog->sources.count; i++) {
         const struct source *source = &catalog->sources.items[i];
         all.format = strcmp(all.format, source->format) == 0 ? all.format : "mixed";
         all.state = source->state > all.state ? source->state : all.state;
         all.dropped += source->dropped;
+        all.dropped_parts += source->dropped_parts;
         all.overwritten += source->overwritten;
         all.too_short += source->too_short;
         all.missed_triggers += source->missed_triggers;
@@ -64,6 +65,15 @@ struct extent catalog_held_window(const struct catalog *catalog, struct time_ran
     }
     window.first_ns = window.first_ns < window.last_ns ? window.first_ns : window.last_ns;
     return window;
+}
+
+struct extent catalog_within_window(const struct catalog *catalog, struct extent extent) {
+    if (catalog->window.known) {
+        extent.first_ns = time_max(extent.first_ns, catalog->window.first_ns);
+        extent.last_ns = time_min(extent.last_ns, catalog->window.last_ns);
+    }
+    extent.known &= extent.first_ns <= extent.last_ns;
+    return extent;
 }
 
 struct map catalog_index_locations(const struct catalog *catalog) {

@@ -21,6 +21,8 @@ bool track_stopped_early(const struct catalog *catalog, track_id track);
 /* The part of a window that the trace covers: from its first event, or from where a ring
  * has overwritten nothing, to catalog_last_alive_ns(). It may have no length. */
 struct extent catalog_held_window(const struct catalog *catalog, struct time_range wanted);
+/* The part of an extent that lies in the selected window, if there is one. */
+struct extent catalog_within_window(const struct catalog *catalog, struct extent extent);
 
 /* Maps (category, name) to its index in the catalog's locations. A span does not say which site
  * began it, so a name that is begun in several places is left out. */

@@ -13,6 +13,10 @@
 /* Times lie within this of zero, so that differences cannot overflow. About 146 years. */
 #define TIME_LIMIT_NS (((int64_t)1 << 62) - 1)
 
+static inline bool time_is_in_range(int64_t time_ns) {
+    return time_ns >= -TIME_LIMIT_NS && time_ns <= TIME_LIMIT_NS;
+}
+
 /* No track, span, process or object. */
 #define NONE UINT32_MAX
 

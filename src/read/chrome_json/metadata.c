@@ -57,7 +57,7 @@ static bool read_process_name(struct translator *translator) {
 
 static bool read_shift(struct translator *translator) {
     int64_t shift_ns = translator_time(translator, given(translator, "added"));
-    if (shift_ns < -TIME_LIMIT_NS || shift_ns > TIME_LIMIT_NS) {
+    if (!time_is_in_range(shift_ns)) {
         return false;
     }
     translator->shift_ns = shift_ns;
@@ -77,7 +77,7 @@ static bool read_source(struct translator *translator) {
     source->dropped += given_natural(translator, "dropped");
     source->overwritten += given_natural(translator, "overwritten");
     int64_t wall_offset_ns = translator_time(translator, given(translator, "wall_offset"));
-    if (wall_offset_ns >= -TIME_LIMIT_NS && wall_offset_ns <= TIME_LIMIT_NS) {
+    if (time_is_in_range(wall_offset_ns)) {
         source->wall_offset_ns = wall_offset_ns;
     }
     return true;

@@ -43,7 +43,7 @@ static void links_add_bound(struct translator *translator) {
 static struct link_label link_label_read(struct translator *translator, struct json_token item) {
     int64_t time_ns = translator_timestamp(translator, translator_member(translator, item, "ts"));
     return (struct link_label){
-        .is_given = time_ns >= -TIME_LIMIT_NS && time_ns <= TIME_LIMIT_NS,
+        .is_given = time_is_in_range(time_ns),
         .category = translator_text(translator, translator_member(translator, item, "cat")),
         .name = translator_text(translator, translator_member(translator, item, "name")),
         .time_ns = time_ns,

@@ -8,10 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    NS_PER_US = 1000
-};
-
 /* A profile starts no further than this from the event that announces it. */
 static const double LONGEST_START_NS = 10e9;
 

@@ -4,6 +4,8 @@
 #ifndef ETCH_READ_GC_LOG_LOG_TEXT_H
 #define ETCH_READ_GC_LOG_LOG_TEXT_H
 
+#include "base/units.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -11,8 +13,6 @@
 #define SECOND_NS INT64_C(1000000000)
 #define MILLISECOND_NS INT64_C(1000000)
 #define DAY_NS (86400 * SECOND_NS)
-/* A time from this on is since 1970, and not since a program's start. */
-#define LEAST_UNIX_TIME_NS (INT64_C(1000000000) * SECOND_NS)
 /* Keeps times well inside what a trace can hold. */
 #define GREATEST_LOG_TIME_NS (INT64_C(4000000000) * SECOND_NS)
 

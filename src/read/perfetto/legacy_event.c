@@ -1,10 +1,6 @@
 /* Decodes a LegacyEvent: the part of a TrackEvent that carries a phase of Chrome JSON. */
 #include "read/perfetto/decoder.h"
 
-enum {
-    NS_PER_US = 1000
-};
-
 static void take_legacy_field(struct decoder *decoder, const struct sequence *sequence,
                               const struct field *field, struct decoded_event *decoded) {
     struct event *event = &decoded->event;

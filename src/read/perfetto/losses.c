@@ -50,10 +50,6 @@ void losses_add(struct decoder *decoder, struct sequence *sequence) {
     decoder->writing_sequences.count = 0;
 }
 
-static bool is_in_range(int64_t time_ns) {
-    return time_ns >= -TIME_LIMIT_NS && time_ns <= TIME_LIMIT_NS;
-}
-
 void losses_finish(struct decoder *decoder) {
     struct catalog *catalog = decoder->tracks.catalog;
     for (size_t i = 0; i < decoder->losses.count; i++) {
@@ -65,8 +61,8 @@ void losses_finish(struct decoder *decoder) {
             .end_ns = clocks_convert_or_keep(&decoder->clocks, decoded->end),
         };
         if ((entry->role == ROLE_THREAD || entry->role == ROLE_FIBER) && loss.track != NONE &&
-            loss.start_ns <= loss.end_ns && is_in_range(loss.start_ns) &&
-            is_in_range(loss.end_ns)) {
+            loss.start_ns <= loss.end_ns && time_is_in_range(loss.start_ns) &&
+            time_is_in_range(loss.end_ns)) {
             VECTOR_PUSH(&catalog->losses, loss);
         }
     }

@@ -83,7 +83,7 @@ static void read_link(const struct note *note) {
     const struct decoded_event *decoded = note->decoded;
     int64_t time_ns = clocks_convert_or_keep(&note->decoder->clocks, decoded->time);
     struct link_label label = {
-        .is_given = time_ns >= -TIME_LIMIT_NS && time_ns <= TIME_LIMIT_NS,
+        .is_given = time_is_in_range(time_ns),
         .category = decoded->event.category,
         .name = note_text(note, "name"),
         .time_ns = time_ns,

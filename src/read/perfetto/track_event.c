@@ -3,7 +3,6 @@
 #include "read/perfetto/decoder.h"
 
 enum {
-    NS_PER_US = 1000,
     /* Every level of nesting takes two bytes, so a shorter annotation cannot pass the limit. */
     DEEP_ANNOTATION_BYTES = 2 * (ANNOTATION_DEPTH_LIMIT - 1),
 };

@@ -48,10 +48,7 @@ static void write_row(struct page *page, const struct span_table_row *row) {
     json_int(json, "total_ns", figures->total_ns);
     json_int(json, "self_ns", figures->self_ns);
     json_int(json, "cpu_ns", figures->cpu_ns);
-    json_int(json, "p50_ns", figures->distribution.p50_ns);
-    json_int(json, "p90_ns", figures->distribution.p90_ns);
-    json_int(json, "p99_ns", figures->distribution.p99_ns);
-    json_int(json, "max_ns", figures->distribution.max_ns);
+    distribution_write_percentiles(&figures->distribution, json);
     uint32_t longest = span_table_longest(row);
     json_int(json, "longest_start_ns",
              longest == NONE ? UNKNOWN : page_time_ns(page, page->trace->spans.start_ns[longest]));

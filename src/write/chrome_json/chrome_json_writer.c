@@ -50,14 +50,14 @@ static void write_sample(struct document *document, const struct sample *sample)
 static int64_t choose_shift_ns(const struct trace *trace) {
     const int64_t exact_limit_ns = (int64_t)1 << 51;
     const int64_t round_ns = 1000000000000000;
-    const int64_t least_unix_ns = 1000 * round_ns;
     int64_t start_ns = timeline_start_ns(trace);
     int64_t last_ns = trace->catalog.life.last_ns;
     if (start_ns < 0) {
         return last_ns <= TIME_LIMIT_NS + start_ns ? -start_ns : 0;
     }
-    return last_ns >= exact_limit_ns && start_ns < least_unix_ns ? start_ns % round_ns - start_ns
-                                                                 : 0;
+    return last_ns >= exact_limit_ns && start_ns < LEAST_UNIX_TIME_NS
+               ? start_ns % round_ns - start_ns
+               : 0;
 }
 
 static bool chrome_json_write(const struct trace *trace, struct output *output,

@@ -8,7 +8,6 @@
 #include "write/viewer/timeline.h"
 
 enum {
-    NS_PER_US = 1000,
     SAMPLES_A_CHUNK = 1000,
     ROOT_NODE = 1, /* the frames follow it */
 };

@@ -18,7 +18,7 @@ struct spare_numbers {
 
 static void spare_numbers_avoid(struct spare_numbers *spare, struct identity identity) {
     if ((uint32_t)identity.number >= FIRST_SPARE_NUMBER) {
-        *map_place(&spare->taken, (uint32_t)identity.number, 0) = 0;
+        map_add(&spare->taken, (uint32_t)identity.number, 0);
     }
 }
 
@@ -27,14 +27,6 @@ static int64_t spare_numbers_take(struct spare_numbers *spare) {
         spare->next++;
     }
     return spare->next++;
-}
-
-/* Adds the key, and says whether it was there already. */
-static bool is_repeat(struct map *seen, uint64_t a, uint64_t b) {
-    uint32_t *place = map_place(seen, a, b);
-    bool was_there = *place != MAP_ABSENT;
-    *place = 0;
-    return was_there;
 }
 
 /* Perfetto keeps 32 bits of a number. */
@@ -53,7 +45,7 @@ static void plan_pids(struct document *document, struct spare_numbers *spare) {
     struct map seen = {0};
     for (size_t i = 0; i < document->catalog->processes.count; i++) {
         document->pids[i] = document->catalog->processes.items[i].pid;
-        if (is_repeat(&seen, as_viewed(document->pids[i]), 0)) {
+        if (!map_add(&seen, as_viewed(document->pids[i]), 0)) {
             document->pids[i] = (struct identity){.number = spare_numbers_take(spare)};
         }
     }
@@ -74,7 +66,7 @@ static void plan_tids(struct document *document, struct spare_numbers *spare) {
         }
         /* Perfetto takes tid 0 for the main thread. */
         uint64_t viewed_tid = as_viewed(plan->tid) ? as_viewed(plan->tid) : as_viewed(plan->pid);
-        if (track->kind == TRACK_THREAD && is_repeat(&seen, as_viewed(plan->pid), viewed_tid)) {
+        if (track->kind == TRACK_THREAD && !map_add(&seen, as_viewed(plan->pid), viewed_tid)) {
             plan->stand_in_tid = spare_numbers_take(spare);
             declare_with_ancestors(document, id);
         }
@@ -130,7 +122,7 @@ static void plan_counters(struct document *document) {
             continue;
         }
         string_id series = track->series ? track->series : default_series;
-        plan->is_separate = is_repeat(&seen, track->process, map_pair(track->name, series));
+        plan->is_separate = !map_add(&seen, track->process, map_pair(track->name, series));
         if (plan->is_separate || !track->series || track->unit || track->process == NONE ||
             track->parent != NONE) {
             declare_with_ancestors(document, id);

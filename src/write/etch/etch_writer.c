@@ -1,6 +1,7 @@
 /* Writes a trace that was read from .etch files as one again, with a stream for each process. */
 #include "base/sort.h"
 #include "model/table/deferral.h"
+#include "model/types/catalog_queries.h"
 #include "write/etch/note_writer.h"
 #include "write/etch/packing.h"
 #include "write/etch/track_writer.h"
@@ -37,18 +38,16 @@ static void describe_process(const struct catalog *catalog, process_id id,
 /* The first stream carries the losses of all the sources. */
 static struct file_header header_of(const struct catalog *catalog, process_id id, bool is_first) {
     struct file_header header = {.state = FILE_CLOSED, .wall_offset_ns = UNKNOWN};
-    for (size_t i = 0; i < catalog->sources.count; i++) {
-        const struct source *source = &catalog->sources.items[i];
-        if (header.wall_offset_ns == UNKNOWN) {
-            header.wall_offset_ns = source->wall_offset_ns;
-        }
-        if (is_first) {
-            header.dropped += source->dropped;
-            header.dropped_parts += source->dropped_parts;
-            header.left_out += source->overwritten;
-            header.missed_triggers += source->missed_triggers;
-            header.too_short += source->too_short;
-        }
+    for (size_t i = 0; i < catalog->sources.count && header.wall_offset_ns == UNKNOWN; i++) {
+        header.wall_offset_ns = catalog->sources.items[i].wall_offset_ns;
+    }
+    if (is_first) {
+        struct source all = catalog_combined_source(catalog);
+        header.dropped = all.dropped;
+        header.dropped_parts = all.dropped_parts;
+        header.left_out = all.overwritten;
+        header.missed_triggers = all.missed_triggers;
+        header.too_short = all.too_short;
     }
     if (id != NONE) {
         describe_process(catalog, id, &header);

@@ -78,11 +78,9 @@ void otlp_write_attributes(struct json_writer *json, const struct string_pool *s
     struct map written = {0};
     for (size_t i = 0; i < args.count; i += arg_extent(&args.items[i])) {
         const struct arg *arg = &args.items[i];
-        uint32_t *place = map_place(&written, arg->key, 0);
-        if (*place != MAP_ABSENT) {
+        if (!map_add(&written, arg->key, 0)) {
             continue;
         }
-        *place = 0;
         json_begin_object(json, NULL);
         json_bytes(json, "key", string_text(strings, arg->key), string_length(strings, arg->key));
         write_value(json, strings, "value", arg);

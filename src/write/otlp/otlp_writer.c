@@ -20,9 +20,6 @@ enum {
     SPAN_KIND_INTERNAL = 1,
 };
 
-/* A clock that reads past the year 2001 counts Unix time already. */
-static const int64_t least_unix_ns = INT64_C(1000000000) * 1000000000;
-
 struct export {
     const struct trace *trace;
     struct lineage lineage;
@@ -40,7 +37,7 @@ static int64_t find_unix_offset(const struct catalog *catalog, struct warnings *
     if (catalog_unix_start_ns(catalog) != UNKNOWN) {
         return catalog_unix_start_ns(catalog) - catalog->life.first_ns;
     }
-    if (!catalog->life.known || catalog->life.first_ns >= least_unix_ns) {
+    if (!catalog->life.known || catalog->life.first_ns >= LEAST_UNIX_TIME_NS) {
         return 0;
     }
     const char *name = catalog_text(catalog, catalog->sources.items[0].name);

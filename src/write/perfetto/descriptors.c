@@ -109,9 +109,7 @@ static bool keeps_tid(const struct trace *trace, struct numbering *numbering, st
     if (tid.text || (trace->thread_states.count == 0 && trace->stack_samples.count == 0)) {
         return !tid.text;
     }
-    uint32_t *place = map_place(&numbering->tids, (uint64_t)tid.number, 0);
-    bool is_free = *place == MAP_ABSENT;
-    *place = 0;
+    bool is_free = map_add(&numbering->tids, (uint64_t)tid.number, 0);
     /* 0 is the idle task's. */
     return is_free && tid.number > 0 && tid.number <= INT32_MAX;
 }

@@ -1,6 +1,7 @@
 #include "write/viewer/notes.h"
 
 #include "format/context_notes.h"
+#include "model/types/catalog_queries.h"
 
 struct visit {
     const struct catalog *catalog;
@@ -43,13 +44,7 @@ static void hand_on(const struct visit *visit, const struct note *note) {
 }
 
 static void visit_recording(const struct visit *visit) {
-    struct source sum = {0};
-    for (size_t i = 0; i < visit->catalog->sources.count; i++) {
-        sum.too_short += visit->catalog->sources.items[i].too_short;
-        sum.dropped_parts += visit->catalog->sources.items[i].dropped_parts;
-        sum.missed_triggers += visit->catalog->sources.items[i].missed_triggers;
-        sum.stopped_early |= visit->catalog->sources.items[i].stopped_early;
-    }
+    struct source sum = catalog_combined_source(visit->catalog);
     struct note note = {.name = NOTE_RECORDING, .track = visit->any_thread};
     add_number(&note, "too_short", (int64_t)sum.too_short);
     add_number(&note, "dropped_parts", (int64_t)sum.dropped_parts);

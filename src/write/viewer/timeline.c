@@ -1,5 +1,7 @@
 #include "write/viewer/timeline.h"
 
+#include "model/types/catalog_queries.h"
+
 static enum scheduler_state scheduler_state_of(enum thread_activity activity) {
     switch (activity) {
     case THREAD_RUNNING:
@@ -23,14 +25,7 @@ static void visit_running(track_id thread, int64_t start_ns, int64_t end_ns,
 
 /* States outside the selected window were not read, so the thread is not shown as running there. */
 static struct extent known_life(const struct catalog *catalog, track_id thread) {
-    struct extent life = catalog_track(catalog, thread)->life;
-    struct extent window = catalog->window;
-    if (life.known && window.known) {
-        life.first_ns = life.first_ns > window.first_ns ? life.first_ns : window.first_ns;
-        life.last_ns = life.last_ns < window.last_ns ? life.last_ns : window.last_ns;
-        life.known = life.first_ns <= life.last_ns;
-    }
-    return life;
+    return catalog_within_window(catalog, catalog_track(catalog, thread)->life);
 }
 
 static void visit_thread(const struct trace *trace, const struct thread_state *states, size_t count,

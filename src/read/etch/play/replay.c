@@ -22,11 +22,8 @@ void replay_locate(struct replay *replay, struct site *site) {
         return;
     }
     site->is_located = true;
-    uint32_t *seen =
-        map_place(&replay->commons->location_index, map_pair(site->category, site->name),
-                  map_pair(site->file, site->line));
-    if (*seen == MAP_ABSENT) {
-        *seen = 0;
+    if (map_add(&replay->commons->location_index, map_pair(site->category, site->name),
+                map_pair(site->file, site->line))) {
         VECTOR_PUSH(&replay->catalog->locations,
                     (struct span_location){site->category, site->name, site->file, site->line});
     }
@@ -41,9 +38,7 @@ void replay_add_definitions(struct replay *replay) {
         if (definition->kind != ENTRY_CATEGORY) {
             continue;
         }
-        uint32_t *seen = map_place(&replay->commons->description_index, definition->subject, 0);
-        if (*seen == MAP_ABSENT) {
-            *seen = 0;
+        if (map_add(&replay->commons->description_index, definition->subject, 0)) {
             struct category_description description = {definition->subject, definition->text,
                                                        definition->tags};
             VECTOR_PUSH(&replay->catalog->descriptions, description);

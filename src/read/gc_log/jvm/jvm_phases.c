@@ -125,17 +125,21 @@ const char *jvm_forced_cause_in(const char *text) {
     return NULL;
 }
 
+static bool starts_with_any(const char *text, const char *const *prefixes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (starts_with(text, prefixes[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool jvm_is_collector_operation(const char *name) {
     static const char *const prefixes[] = {
         "G1",   "ParallelGC", "ParallelCollect", "GenCollect", "Serial", "Shenandoah", "CMS_",
         "CGC_", "CollectFor", "ZMark",           "ZRelocate",  "XMark",  "XRelocate",
     };
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
-        if (starts_with(name, prefixes[i])) {
-            return true;
-        }
-    }
-    return false;
+    return starts_with_any(name, prefixes, COUNT_OF(prefixes));
 }
 
 bool jvm_is_unrelated_operation(const char *name) {
@@ -143,10 +147,5 @@ bool jvm_is_unrelated_operation(const char *name) {
         "Cleanup",    "ICBufferFull",  "RevokeBias",        "BulkRevokeBias", "Deoptimize",
         "ThreadDump", "FindDeadlocks", "GetAllStackTraces", "Handshake",      "RedefineClasses",
     };
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
-        if (starts_with(name, prefixes[i])) {
-            return true;
-        }
-    }
-    return false;
+    return starts_with_any(name, prefixes, COUNT_OF(prefixes));
 }

@@ -3,7 +3,6 @@
 #include "format/perfetto_system.h"
 
 enum {
-    NS_PER_US = 1000,
     NS_PER_S = 1000000000,
 };
 
