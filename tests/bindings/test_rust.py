@@ -120,6 +120,15 @@ class RustTest(BindingTest):
         self.assertEqual(self.info["instants"], 2)
         self.assertIn(["answered 1"], self.rows("SELECT string_value FROM args"))
 
+    def check_an_event_keeps_its_fields_past_the_eighth(self):
+        self.scenario("wide_events")
+        self.assertEqual(self.info["instants"], 2)
+        query = "SELECT key, display_value FROM slice JOIN args USING (arg_set_id) ORDER BY ts, key"
+        values = [(key.split(".")[-1], value) for key, value in self.rows(query)]
+        seven = [(key, str(number + 1)) for number, key in enumerate("abcdefg")]
+        others = f'signed=-8 large={2**64 - 1} real=0.5 yes=true id={2**64:032x} text="x \\"y\\"=1"'
+        self.assertEqual(values, [*seven, ("h", "8"), *seven, ("other_fields", others)])
+
     def check_a_span_that_many_threads_enter(self):
         self.scenario("shared_span")
         self.assertEqual(self.span_counts(), {"shared": 1, "closed elsewhere": 1, "part": 4000})

@@ -61,6 +61,19 @@ enum Stored {
     Text(String),
 }
 
+impl fmt::Display for Stored {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Stored::Text(ref text) => write!(out, "{text:?}"),
+            Stored::Words(ffi::TYPE_BOOL, [word, _]) => write!(out, "{}", word != 0),
+            Stored::Words(ffi::TYPE_INT, [word, _]) => write!(out, "{}", word as i64),
+            Stored::Words(ffi::TYPE_DOUBLE, [word, _]) => write!(out, "{:?}", f64::from_bits(word)),
+            Stored::Words(ffi::TYPE_U128, [high, low]) => write!(out, "{high:016x}{low:016x}"),
+            Stored::Words(_, [word, _]) => write!(out, "{word}"),
+        }
+    }
+}
+
 /// The values of one span or event.
 pub struct Fields {
     pub callsite: &'static Callsite,
@@ -100,7 +113,20 @@ impl Fields {
         record(args.as_ptr(), MOST_VALUES.min(self.values.len() - first))
     }
 
-    pub fn record_instant(&self) {
+    /// Makes one text of the last value that an event holds and all those after it.
+    fn join_surplus(&mut self) {
+        let pairs: Vec<_> = (self.values.drain(MOST_VALUES - 1..))
+            .map(|(key, value)| format!("{}={value}", key.to_string_lossy()))
+            .collect();
+        let key = CStr::from_bytes_with_nul(b"other_fields\0").expect("it ends in its only NUL");
+        self.values.push((key, Stored::Text(pairs.join(" "))));
+    }
+
+    pub fn record_instant(mut self) {
+        // Values can be added to a span later, but not to an instant.
+        if self.values.len() > MOST_VALUES {
+            self.join_surplus();
+        }
         // SAFETY: here and below, the args point into `self`, and the library copies them.
         self.with_args(0, |args, count| unsafe {
             dynamic::etch_instant(self.callsite.name, ptr::null(), args, count)

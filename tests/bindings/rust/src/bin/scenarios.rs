@@ -143,6 +143,25 @@ fn fields() {
     drop(info_span!("never entered"));
 }
 
+fn wide_events() {
+    tracing::info!(a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = 7, h = 8);
+    tracing::info!(
+        a = 1,
+        b = 2,
+        c = 3,
+        d = 4,
+        e = 5,
+        f = 6,
+        g = 7,
+        signed = -8,
+        large = u64::MAX,
+        real = 0.5,
+        yes = true,
+        id = 1u128 << 64,
+        text = "x \"y\"=1"
+    );
+}
+
 fn shared_span() {
     let shared = info_span!("shared");
     let closed_elsewhere = shared.in_scope(|| info_span!("closed elsewhere").entered().exit());
@@ -172,6 +191,7 @@ fn main() {
         "sessions" => sessions(),
         "tokio_tasks" => tokio_tasks(),
         "fields" => fields(),
+        "wide_events" => wide_events(),
         "shared_span" => shared_span(),
         other => panic!("there is no scenario {other}"),
     }
