@@ -95,7 +95,7 @@ size_t gc_capture_append(const struct gc_capture *capture, pid_t program, const 
         warnings_note(warnings, "gc_logs_lost", "the runtimes' collections are left out: %s",
                       error.message);
     }
-    size_t process_count = has_failed ? 0 : import.process_count;
+    size_t process_count = has_failed ? 0 : import.pids.count;
     map_free(&import.pids);
     globfree(&logs.paths);
     return process_count;

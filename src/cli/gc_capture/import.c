@@ -202,7 +202,7 @@ void log_import_add(struct log_import *import, const char *path) {
         if (life.known) {
             write_life(import, &log, life);
         }
-        import->process_count += map_add(&import->pids, (uint64_t)log.pid, 0);
+        map_add(&import->pids, (uint64_t)log.pid, 0);
     }
     trace_free(trace);
 }

@@ -15,7 +15,6 @@ struct log_import {
     struct warnings *warnings;
 
     struct map pids; /* those that have had a log */
-    size_t process_count;
     uint32_t collector_count;
     uint32_t made_up_count;
 };
