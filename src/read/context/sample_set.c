@@ -25,8 +25,7 @@ uint32_t sample_set_frame(struct sample_set *set, struct catalog *catalog,
 }
 
 void sample_set_add(struct sample_set *set, struct stack_sample sample) {
-    if (sample.frame != NONE && sample.time_ns >= -TIME_LIMIT_NS &&
-        sample.time_ns <= TIME_LIMIT_NS) {
+    if (sample.frame != NONE && time_is_in_range(sample.time_ns)) {
         VECTOR_PUSH(&set->samples, sample);
     }
 }

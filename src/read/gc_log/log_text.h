@@ -40,6 +40,15 @@ static inline bool starts_with(const char *text, const char *prefix) {
     return take_text(&text, prefix);
 }
 
+static inline bool starts_with_any(const char *text, const char *const *prefixes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (starts_with(text, prefixes[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static inline const char *skip_spaces(const char *text) {
     while (*text == ' ') {
         text++;

@@ -1,5 +1,6 @@
 /* The top of the page: the inputs, their size, and what went wrong in reading them.
  * The page is meant to be passed on, so no input's folder appears in it. */
+#include "model/types/catalog_queries.h"
 #include "report/page.h"
 
 #include <etch/detail/version.h>
@@ -52,17 +53,12 @@ static void write_counts(struct page *page) {
         threads += catalog_track(&trace->catalog, track)->kind == TRACK_THREAD &&
                    trace_track_spans(trace, track).count;
     }
-    uint64_t dropped = 0;
-    uint64_t overwritten = 0;
-    for (size_t i = 0; i < trace->catalog.sources.count; i++) {
-        dropped += trace->catalog.sources.items[i].dropped;
-        overwritten += trace->catalog.sources.items[i].overwritten;
-    }
+    struct source all = catalog_combined_source(&trace->catalog);
     json_uint(&page->json, "spans", finished);
     json_uint(&page->json, "incomplete", incomplete);
     json_uint(&page->json, "threads", threads);
-    json_uint(&page->json, "dropped", dropped);
-    json_uint(&page->json, "overwritten", overwritten);
+    json_uint(&page->json, "dropped", all.dropped);
+    json_uint(&page->json, "overwritten", all.overwritten);
 }
 
 static void write_extent(struct page *page) {

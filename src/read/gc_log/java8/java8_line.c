@@ -97,12 +97,8 @@ enum java8_bracket java8_bracket_classify(const char *line, const char *bracket)
 }
 
 static bool is_inner_title(const char *title) {
-    for (size_t i = 0; i < COUNT_OF(inner_titles); i++) {
-        if (starts_with(title, inner_titles[i])) {
-            return !starts_with(title, "Unloading class");
-        }
-    }
-    return false;
+    return starts_with_any(title, inner_titles, COUNT_OF(inner_titles)) &&
+           !starts_with(title, "Unloading class");
 }
 
 static bool has_figures_before(const char *line, const char *end) {

@@ -125,15 +125,6 @@ const char *jvm_forced_cause_in(const char *text) {
     return NULL;
 }
 
-static bool starts_with_any(const char *text, const char *const *prefixes, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (starts_with(text, prefixes[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool jvm_is_collector_operation(const char *name) {
     static const char *const prefixes[] = {
         "G1",   "ParallelGC", "ParallelCollect", "GenCollect", "Serial", "Shenandoah", "CMS_",
